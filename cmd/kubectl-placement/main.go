@@ -1,0 +1,17 @@
+// Command kubectl-placement explains where pods run, who owns them and how they are spread.
+package main
+
+import (
+	"context"
+	"os"
+
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // kubeconfigs with an auth-provider
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/cmd"
+)
+
+func main() {
+	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
+	os.Exit(cmd.Run(context.Background(), os.Args[1:], streams))
+}

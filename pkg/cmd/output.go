@@ -1,0 +1,121 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+const never = "never"
+
+var (
+	colorChoices  = []string{"auto", "always", never}
+	failOnChoices = []string{string(report.Error), string(report.Warning), never}
+	formatChoices = []string{"wide", "json", "yaml", "jsonpath=", "go-template="}
+)
+
+// outputFlags holds what was typed about the answer's form.
+type outputFlags struct {
+	printers  *genericclioptions.PrintFlags
+	noHeaders bool
+	color     string
+	failOn    string
+	ignore    []string
+}
+
+// output prints an answer and decides the exit code.
+type output struct {
+	out io.Writer
+	// printer is nil for text.
+	printer printers.ResourcePrinter
+	text    render.Options
+	failOn  string
+	ignore  []string
+}
+
+func addOutputFlags(cmd *cobra.Command) *outputFlags {
+	f := &outputFlags{printers: genericclioptions.NewPrintFlags("")}
+	f.printers.NamePrintFlags = nil
+	f.printers.TemplatePrinterFlags.AddFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(f.printers.OutputFormat, "output", "o", "", "Output format: wide, json, yaml, jsonpath=… or go-template=….")
+	f.printers.OutputFlagSpecified = func() bool { return flags.Changed("output") }
+	flags.BoolVar(&f.noHeaders, "no-headers", false, "Leave out the headers of tables.")
+	flags.StringVar(&f.color, "color", "auto", "When to use colour: auto, always or never.")
+	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "The least severity that gives exit code 1: error, warning or never.")
+	flags.StringSliceVar(&f.ignore, "ignore", nil, "Finding codes to leave out of the report and the exit code.")
+	return f
+}
+
+func (f *outputFlags) toOutput(streams genericiooptions.IOStreams) (*output, error) {
+	if err := checkChoice("--color", f.color, colorChoices); err != nil {
+		return nil, err
+	}
+	if err := checkChoice("--fail-on", f.failOn, failOnChoices); err != nil {
+		return nil, err
+	}
+	for _, code := range f.ignore {
+		if err := checkChoice("--ignore", code, codeNames()); err != nil {
+			return nil, err
+		}
+	}
+	format := *f.printers.OutputFormat
+	o := &output{out: streams.Out, failOn: f.failOn, ignore: f.ignore, text: render.Options{
+		Wide:      format == "wide",
+		NoHeaders: f.noHeaders,
+		Color:     f.color == "always" || f.color == "auto" && printers.AllowsColorOutput(streams.Out),
+	}}
+	if format == "wide" || format == "" && *f.printers.TemplatePrinterFlags.TemplateArgument == "" {
+		return o, nil
+	}
+	var err error
+	if o.printer, err = f.printers.ToPrinter(); genericclioptions.IsNoCompatiblePrinterError(err) {
+		return nil, fmt.Errorf("-o %s is not a format; choose %s", format, phrase.Or(formatChoices))
+	}
+	return o, err
+}
+
+func codeNames() []string {
+	var names []string
+	for _, code := range report.Codes() {
+		names = append(names, string(code))
+	}
+	return names
+}
+
+func checkChoice(flag, value string, choices []string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	if nearest, found := phrase.Nearest(value, choices); found {
+		return fmt.Errorf("%s %s is not known; did you mean %s?", flag, value, nearest)
+	}
+	return fmt.Errorf("%s %s is not known; choose from %s", flag, value, strings.Join(choices, ", "))
+}
+
+func (o *output) print(a answer, state *cluster.State) error {
+	complete(a.report, state, o.ignore)
+	var err error
+	if o.printer != nil {
+		err = o.printer.PrintObj(publish(a.report), o.out)
+	} else {
+		page := &render.Page{Options: o.text}
+		a.render(page)
+		_, err = page.WriteTo(o.out)
+	}
+	if err == nil && o.failOn != never && a.report.Reaches(report.Severity(o.failOn)) {
+		return errProblemFound
+	}
+	return err
+}

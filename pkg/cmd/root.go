@@ -1,0 +1,64 @@
+// Package cmd is the command line of `kubectl placement`.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	cmdutil "k8s.io/kubectl/pkg/cmd/util"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
+)
+
+// The exit codes are those of `kubectl diff`.
+const (
+	exitHealthy  = 0
+	exitProblem  = 1
+	exitNoAnswer = 2
+)
+
+const exitCodesHelp = "Exit codes: 0 answered, nothing wrong; 1 answered, a problem found; 2 could not answer."
+
+// errProblemFound ends a command whose answer, already printed, reaches --fail-on.
+var errProblemFound = errors.New("a problem was found")
+
+// Run runs the plugin with the arguments that follow `kubectl placement`, and returns its exit code.
+// The Kubernetes libraries keep their feature gates in the process, so calls must not overlap.
+func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
+	root := newRoot(streams)
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return exitHealthy
+	case errors.Is(err, errProblemFound):
+		return exitProblem
+	}
+	message, standard := cmdutil.StandardErrorMessage(err)
+	if !standard {
+		message = "error: " + err.Error()
+	}
+	_, _ = fmt.Fprintln(streams.ErrOut, render.Printable(message))
+	return exitNoAnswer
+}
+
+func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "placement",
+		Short: "Explain where pods run, who owns them and how they are spread",
+		Long: "Explain where pods run, who owns them and how they are spread.\n\n" +
+			"The real scheduler's code decides, on a copy of the cluster. The cluster is only read.\n\n" + exitCodesHelp,
+		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl placement"},
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.ErrOut)
+	root.CompletionOptions.DisableDefaultCmd = true
+
+	return root
+}

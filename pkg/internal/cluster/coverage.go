@@ -1,0 +1,56 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Coverage is how much of one kind a State holds.
+type Coverage struct {
+	// Whole is set when every object was read, or the server does not serve the kind.
+	Whole bool
+	// Namespaces are those that were read in full, otherwise.
+	Namespaces []string
+	// Problem says why the rest is missing, and what would close the gap.
+	Problem string
+}
+
+// Need is a list that a question depends on.
+type Need struct {
+	Kind *Kind
+	// Namespace is "" for the whole cluster.
+	Namespace string
+}
+
+// Needs asks for each of kinds in namespace, or with "" in the whole cluster.
+func Needs(namespace string, kinds ...*Kind) []Need {
+	needs := make([]Need, len(kinds))
+	for i, kind := range kinds {
+		needs[i].Kind = kind
+		if kind.Namespaced {
+			needs[i].Namespace = namespace
+		}
+	}
+	return needs
+}
+
+// Knows reports whether the State has every object of kind in namespace, or with "" in the cluster.
+// Only then does an object's absence mean anything.
+func (s *State) Knows(kind *Kind, namespace string) bool {
+	coverage := s.Coverage[kind]
+	return coverage.Whole || slices.Contains(coverage.Namespaces, namespace)
+}
+
+// GapsFor returns the State's own gaps, and one for each kind of needs that it does not know.
+func (s *State) GapsFor(needs []Need) []report.Gap {
+	gaps := slices.Clone(s.Gaps)
+	for _, need := range needs {
+		gap := report.Gap{Subject: need.Kind.Resource, Message: cmp.Or(s.Coverage[need.Kind].Problem, "not read")}
+		if !s.Knows(need.Kind, need.Namespace) && !slices.Contains(gaps, gap) {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,77 @@
+package cluster
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Kind is a kind of object that a State holds in full.
+type Kind struct {
+	schema.GroupVersionKind
+	// Resource is the plural name in the API.
+	Resource   string
+	Namespaced bool
+	// ShortNames are kubectl's. The first is the one that answers use.
+	ShortNames []string
+
+	goType reflect.Type
+	table  func(*Tables) table
+}
+
+const namespaced, clusterScoped = true, false
+
+var (
+	kinds       []*Kind
+	kindsByName = map[schema.GroupKind]*Kind{}
+	kindsByType = map[reflect.Type]*Kind{}
+)
+
+func define[T Object](version schema.GroupVersion, resource string, inNamespace bool, field func(*Tables) *Table[T], shortNames ...string) *Kind {
+	goType := reflect.TypeFor[T]()
+	kind := &Kind{
+		GroupVersionKind: version.WithKind(goType.Elem().Name()),
+		Resource:         resource,
+		Namespaced:       inNamespace,
+		ShortNames:       shortNames,
+		goType:           goType,
+		table:            func(t *Tables) table { return field(t) },
+	}
+	kinds = append(kinds, kind)
+	kindsByName[kind.GroupKind()], kindsByType[goType] = kind, kind
+	return kind
+}
+
+// Kinds lists every kind that a State holds in full.
+func Kinds() []*Kind { return slices.Clone(kinds) }
+
+// KindNamed returns the kind, or nil if a State holds only the metadata of such objects.
+func KindNamed(name schema.GroupKind) *Kind { return kindsByName[name] }
+
+// KindOf returns obj's kind, or nil if it is only metadata.
+func KindOf(obj Object) *Kind { return kindsByType[reflect.TypeOf(obj)] }
+
+// New returns an empty object of the kind.
+func (k *Kind) New() Object { return reflect.New(k.goType.Elem()).Interface().(Object) }
+
+// Ref names an object of the kind.
+func (k *Kind) Ref(namespace, name string) report.Ref {
+	if !k.Namespaced {
+		namespace = ""
+	}
+	return report.Ref{Kind: k.Kind, Group: k.Group, Namespace: namespace, Name: name}
+}
+
+// Is reports whether ref names an object of the kind.
+func (k *Kind) Is(ref report.Ref) bool { return ref.Kind == k.Kind && ref.Group == k.Group }
+
+func (k *Kind) shortName() string {
+	if len(k.ShortNames) > 0 {
+		return k.ShortNames[0]
+	}
+	return strings.ToLower(k.Kind)
+}

@@ -1,0 +1,52 @@
+package cluster
+
+import (
+	"cmp"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Zone is the node's zone, under either of the label's names, or "".
+func Zone(node *corev1.Node) string {
+	return cmp.Or(node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone])
+}
+
+// Outage is why a node runs nothing.
+type Outage struct {
+	// Unreachable is set when the kubelet is silent, rather than reporting that it is not ready.
+	Unreachable bool
+	// Since is zero when the node does not say.
+	Since time.Time
+}
+
+func (o Outage) String() string {
+	if o.Unreachable {
+		return "unreachable"
+	}
+	return "not ready"
+}
+
+// OutageOf says whether the node is down, by its Ready condition or the taints that mirror it.
+func OutageOf(node *corev1.Node) (outage Outage, down bool) {
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == corev1.NodeReady && condition.Status != corev1.ConditionTrue {
+			return Outage{Unreachable: condition.Status == corev1.ConditionUnknown, Since: condition.LastTransitionTime.Time}, true
+		}
+	}
+	for _, taint := range node.Spec.Taints {
+		if taint.Key == corev1.TaintNodeUnreachable || taint.Key == corev1.TaintNodeNotReady {
+			outage.Unreachable, down = taint.Key == corev1.TaintNodeUnreachable, true
+			if taint.TimeAdded != nil {
+				outage.Since = taint.TimeAdded.Time
+			}
+		}
+	}
+	return outage, down
+}
+
+// Down reports whether the node is unreachable or not ready.
+func Down(node *corev1.Node) bool {
+	_, down := OutageOf(node)
+	return down
+}

@@ -1,0 +1,63 @@
+package cluster
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Controller returns the object that controls obj, matched by UID, or nil if the State has none.
+func (s *State) Controller(obj Object) Object {
+	ref := metav1.GetControllerOfNoCopy(obj)
+	if ref == nil {
+		return nil
+	}
+	if owner := s.Get(s.OwnerRef(obj.GetNamespace(), *ref)); owner != nil && owner.GetUID() == ref.UID {
+		return owner
+	}
+	return nil
+}
+
+// Controllers returns obj's chain of controllers, nearest first, as far as the State has them.
+// A cycle ends where it would repeat.
+func (s *State) Controllers(obj Object) []Object {
+	var chain []Object
+	for owner := s.Controller(obj); owner != nil && owner != obj && !slices.Contains(chain, owner); owner = s.Controller(owner) {
+		chain = append(chain, owner)
+	}
+	return chain
+}
+
+// Top names the workload that obj belongs to: its topmost controller, even an unread one, or else
+// obj itself. A static pod is its own workload, though its Node controls it.
+func (s *State) Top(obj Object) report.Ref {
+	top := obj
+	if chain := s.Controllers(obj); len(chain) > 0 {
+		top = chain[len(chain)-1]
+	}
+	ref := RefOf(top)
+	if owner := metav1.GetControllerOfNoCopy(top); owner != nil && s.Controller(top) == nil {
+		ref = s.OwnerRef(obj.GetNamespace(), *owner)
+	}
+	if Node.Is(ref) {
+		return RefOf(obj)
+	}
+	return ref
+}
+
+// PodsOf returns the pods that owner controls, directly or through others; for a pod, the pod itself.
+func (s *State) PodsOf(owner Object) []*corev1.Pod {
+	if pod, isPod := owner.(*corev1.Pod); isPod {
+		return []*corev1.Pod{pod}
+	}
+	var pods []*corev1.Pod
+	for _, pod := range s.Pods.In(owner.GetNamespace()) {
+		if slices.ContainsFunc(s.Controllers(pod), func(c Object) bool { return c.GetUID() == owner.GetUID() }) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}

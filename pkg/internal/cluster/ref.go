@@ -1,0 +1,79 @@
+package cluster
+
+import (
+	"cmp"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// RefOf names obj. Until a report is printed, a Ref always has its group, so Refs can be compared.
+func RefOf(obj Object) report.Ref {
+	if kind := KindOf(obj); kind != nil {
+		return kind.Ref(obj.GetNamespace(), obj.GetName())
+	}
+	gvk := obj.GetObjectKind().GroupVersionKind()
+	return report.Ref{Kind: gvk.Kind, Group: gvk.Group, Namespace: obj.GetNamespace(), Name: obj.GetName()}
+}
+
+// RefsOf names each of objects.
+func RefsOf[T Object](objects []T) []report.Ref {
+	refs := make([]report.Ref, len(objects))
+	for i, obj := range objects {
+		refs[i] = RefOf(obj)
+	}
+	return refs
+}
+
+// Names returns the bare name of each of objects.
+func Names[T Object](objects []T) []string {
+	names := make([]string, len(objects))
+	for i, obj := range objects {
+		names[i] = obj.GetName()
+	}
+	return names
+}
+
+// GroupKind is the kind of the object that ref names.
+func GroupKind(ref report.Ref) schema.GroupKind {
+	return schema.GroupKind{Group: ref.Group, Kind: ref.Kind}
+}
+
+// Short writes ref as kubectl takes it, without its namespace: deploy/web, rollout.argoproj.io/web.
+func Short(ref report.Ref) string {
+	if kind := KindNamed(GroupKind(ref)); kind != nil {
+		return kind.shortName() + "/" + ref.Name
+	}
+	return strings.ToLower(GroupKind(ref).String()) + "/" + ref.Name
+}
+
+// ShortFrom is Short for a reader who is looking at namespace: it names any other one.
+func ShortFrom(namespace string, ref report.Ref) string {
+	if ref.Namespace == "" || ref.Namespace == namespace {
+		return Short(ref)
+	}
+	return Short(ref) + " in " + ref.Namespace
+}
+
+// CompareRefs orders by namespace, kind and name.
+func CompareRefs(a, b report.Ref) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind),
+		cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
+}
+
+// OwnerRef names what an ownerReference of an object in namespace points to. An owner of an unknown
+// kind is taken to be in that namespace, unless the State has it outside any.
+func (s *State) OwnerRef(namespace string, owner metav1.OwnerReference) report.Ref {
+	name := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()
+	if kind := KindNamed(name); kind != nil {
+		return kind.Ref(namespace, owner.Name)
+	}
+	ref := report.Ref{Kind: name.Kind, Group: name.Group, Name: owner.Name}
+	if s.Get(ref) == nil {
+		ref.Namespace = namespace
+	}
+	return ref
+}

@@ -1,0 +1,110 @@
+// Package cluster holds State: the objects of one cluster at one time, and what is missing from them.
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// State is a cluster as it was read, from any source. It is not safe for concurrent use.
+type State struct {
+	Tables
+
+	// Now is when the objects were read. Ages are counted from it, never from the clock.
+	Now time.Time
+	// Version is the server's gitVersion, or "" if that is not known.
+	Version string
+
+	// The fields below are written while reading. After that, every copy of the State shares them.
+
+	// Coverage says how much of each kind was read. A kind that is not here was not read at all.
+	Coverage map[*Kind]Coverage
+	// Gaps holds what else limits every answer from this State.
+	Gaps []report.Gap
+	// Gone holds the owners that were looked up and do not exist. Any other missing owner is just unread.
+	Gone map[report.Ref]bool
+	// Sources holds the file and line of each object that came from a manifest.
+	Sources map[report.Ref]string
+
+	others map[schema.GroupKind]Table[*metav1.PartialObjectMetadata]
+}
+
+// New returns a State of which nothing has been read yet.
+func New(now time.Time) *State {
+	return &State{
+		Now:      now,
+		Coverage: map[*Kind]Coverage{},
+		Gone:     map[report.Ref]bool{},
+		Sources:  map[report.Ref]string{},
+		others:   map[schema.GroupKind]Table[*metav1.PartialObjectMetadata]{},
+	}
+}
+
+// Clone returns a copy in constant time. Objects put in or deleted from one do not show in the other.
+func (s *State) Clone() *State {
+	for _, kind := range kinds {
+		kind.table(&s.Tables).share()
+	}
+	for name, others := range s.others {
+		others.share()
+		s.others[name] = others
+	}
+	clone := *s
+	clone.others = maps.Clone(s.others)
+	return &clone
+}
+
+// Get returns the object that ref names, or nil.
+func (s *State) Get(ref report.Ref) Object {
+	if kind := KindNamed(GroupKind(ref)); kind != nil {
+		return kind.table(&s.Tables).get(ref.Namespace, ref.Name)
+	}
+	others := s.others[GroupKind(ref)]
+	return others.get(ref.Namespace, ref.Name)
+}
+
+// List returns the objects of a kind in a namespace, or with "" all of them.
+func (s *State) List(name schema.GroupKind, namespace string) []Object {
+	if kind := KindNamed(name); kind != nil {
+		return kind.table(&s.Tables).list(namespace)
+	}
+	others := s.others[name]
+	return others.list(namespace)
+}
+
+// Put adds or replaces obj. An object of any kind but Kinds is given as PartialObjectMetadata, with
+// its own apiVersion and kind.
+func (s *State) Put(obj Object) {
+	if kind := KindOf(obj); kind != nil {
+		kind.table(&s.Tables).put(obj)
+		return
+	}
+	name := GroupKind(RefOf(obj))
+	others := s.others[name]
+	others.put(obj)
+	s.others[name] = others
+}
+
+// Delete removes the object that ref names, if it is there.
+func (s *State) Delete(ref report.Ref) {
+	name := GroupKind(ref)
+	if kind := KindNamed(name); kind != nil {
+		kind.table(&s.Tables).Delete(ref.Namespace, ref.Name)
+	} else if others, found := s.others[name]; found {
+		others.Delete(ref.Namespace, ref.Name)
+		s.others[name] = others
+	}
+}
+
+// OtherKinds lists the kinds of which the State holds only metadata, sorted.
+func (s *State) OtherKinds() []schema.GroupKind {
+	return slices.SortedFunc(maps.Keys(s.others), func(a, b schema.GroupKind) int {
+		return CompareRefs(report.Ref{Kind: a.Kind, Group: a.Group}, report.Ref{Kind: b.Kind, Group: b.Group})
+	})
+}

@@ -1,0 +1,52 @@
+// Package kubectl writes commands that can be pasted into a POSIX shell.
+package kubectl
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Shell writes commands that reach the cluster that the question was asked of.
+type Shell struct {
+	// Connection holds the flags that chose the cluster, such as --context and its value.
+	Connection []string
+	// Source holds the plugin's own flags that a follow-up question needs, such as --snapshot.
+	Source []string
+}
+
+// Command writes `kubectl ARGS`, with -n unless namespace is "".
+func (s Shell) Command(namespace string, args ...string) string {
+	words := slices.Concat([]string{"kubectl"}, args)
+	if namespace != "" {
+		words = append(words, "-n", namespace)
+	}
+	words = append(words, s.Connection...)
+	for i, word := range words {
+		words[i] = Quote(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// On writes `kubectl VERB TYPE/NAME ARGS -n NAMESPACE`.
+func (s Shell) On(verb string, object report.Ref, args ...string) string {
+	return s.Command(object.Namespace, slices.Concat(strings.Fields(verb), []string{cluster.Short(object)}, args)...)
+}
+
+// Ask writes a follow-up question to this plugin about object.
+func (s Shell) Ask(subcommand string, object report.Ref, args ...string) string {
+	return s.On("placement "+subcommand, object, slices.Concat(args, s.Source)...)
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+
+// Quote makes word one literal shell word. It uses single quotes, which keep JSON legible.
+func Quote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,59 @@
+// Package phrase words counts, lists and ages the same way in every answer.
+package phrase
+
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+)
+
+// Count writes "1 pod" or "3 pods".
+func Count(n int, noun string) string {
+	return fmt.Sprintf("%d %s", n, Agree(n, noun, noun+"s"))
+}
+
+// Agree picks the word that goes with n things.
+func Agree(n int, one, many string) string {
+	if n == 1 {
+		return one
+	}
+	return many
+}
+
+// And writes "a, b and c".
+func And(items []string) string { return join(items, " and ") }
+
+// Or writes "a, b or c".
+func Or(items []string) string { return join(items, " or ") }
+
+func join(items []string, last string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + last + items[len(items)-1]
+}
+
+// Few names three items and counts the rest: "a, b, c and 7 more".
+func Few(items []string) string {
+	const named = 3
+	if len(items) <= named+1 {
+		return And(items)
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:named], ", "), len(items)-named)
+}
+
+// Age writes how long before now something happened, as kubectl does.
+func Age(now, then time.Time) string { return duration.HumanDuration(max(now.Sub(then), 0)) }
+
+// Capital starts text with a capital letter. Text that starts with an object's name must not pass here.
+func Capital(text string) string {
+	if text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}

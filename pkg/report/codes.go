@@ -1,0 +1,114 @@
+package report
+
+import (
+	"maps"
+	"slices"
+)
+
+// Code is a finding's stable name. docs/findings.md says when each one holds.
+type Code string
+
+// The codes of `why`.
+const (
+	Unschedulable        Code = "Unschedulable"
+	Preempting           Code = "Preempting"
+	SchedulingGated      Code = "SchedulingGated"
+	NoScheduler          Code = "NoScheduler"
+	PodsNotCreated       Code = "PodsNotCreated"
+	NotStarted           Code = "NotStarted"
+	StuckTerminating     Code = "StuckTerminating"
+	NodesDown            Code = "NodesDown"
+	NearMiss             Code = "NearMiss"
+	ContradictoryRules   Code = "ContradictoryRules"
+	LargerThanAnyNode    Code = "LargerThanAnyNode"
+	Fragmented           Code = "Fragmented"
+	VolumeUnavailable    Code = "VolumeUnavailable"
+	RolloutBlocked       Code = "RolloutBlocked"
+	RuleDrift            Code = "RuleDrift"
+	SchedulerBypassed    Code = "SchedulerBypassed"
+	PreferenceOutweighed Code = "PreferenceOutweighed"
+	SchedulerDisagrees   Code = "SchedulerDisagrees"
+)
+
+// The codes of `who-owns`.
+const (
+	SelectorOverlap        Code = "SelectorOverlap"
+	Unowned                Code = "Unowned"
+	WouldAdopt             Code = "WouldAdopt"
+	AdoptionRace           Code = "AdoptionRace"
+	WouldRelease           Code = "WouldRelease"
+	DanglingOwner          Code = "DanglingOwner"
+	ImmutableSelector      Code = "ImmutableSelector"
+	SelectorMissesTemplate Code = "SelectorMissesTemplate"
+	SelectsNothing         Code = "SelectsNothing"
+	ServiceSpansWorkloads  Code = "ServiceSpansWorkloads"
+	MultipleBudgets        Code = "MultipleBudgets"
+	AmbiguousAutoscaler    Code = "AmbiguousAutoscaler"
+)
+
+// The codes of `spread`.
+const (
+	NoReadyEndpoints      Code = "NoReadyEndpoints"
+	SingleNode            Code = "SingleNode"
+	SingleZone            Code = "SingleZone"
+	SingleEndpoint        Code = "SingleEndpoint"
+	SkewExceeded          Code = "SkewExceeded"
+	ConstraintIneffective Code = "ConstraintIneffective"
+	MissingTopologyLabel  Code = "MissingTopologyLabel"
+	ServiceAfterPods      Code = "ServiceAfterPods"
+	ReplacementsDoNotFit  Code = "ReplacementsDoNotFit"
+	BudgetBlocksDrain     Code = "BudgetBlocksDrain"
+	LocalTrafficGap       Code = "LocalTrafficGap"
+)
+
+var catalogue = map[Code]Severity{
+	Unschedulable:        Error,
+	Preempting:           Warning,
+	SchedulingGated:      Error,
+	NoScheduler:          Error,
+	PodsNotCreated:       Error,
+	NotStarted:           Error,
+	StuckTerminating:     Error,
+	NodesDown:            Warning,
+	NearMiss:             Warning,
+	ContradictoryRules:   Error,
+	LargerThanAnyNode:    Error,
+	Fragmented:           Warning,
+	VolumeUnavailable:    Error,
+	RolloutBlocked:       Error,
+	RuleDrift:            Warning,
+	SchedulerBypassed:    Info,
+	PreferenceOutweighed: Info,
+	SchedulerDisagrees:   Warning,
+
+	SelectorOverlap:        Warning,
+	Unowned:                Info,
+	WouldAdopt:             Warning,
+	AdoptionRace:           Error,
+	WouldRelease:           Warning,
+	DanglingOwner:          Warning,
+	ImmutableSelector:      Error,
+	SelectorMissesTemplate: Error,
+	SelectsNothing:         Warning,
+	ServiceSpansWorkloads:  Warning,
+	MultipleBudgets:        Error,
+	AmbiguousAutoscaler:    Error,
+
+	NoReadyEndpoints:      Error,
+	SingleNode:            Warning,
+	SingleZone:            Warning,
+	SingleEndpoint:        Info,
+	SkewExceeded:          Warning,
+	ConstraintIneffective: Warning,
+	MissingTopologyLabel:  Warning,
+	ServiceAfterPods:      Info,
+	ReplacementsDoNotFit:  Warning,
+	BudgetBlocksDrain:     Warning,
+	LocalTrafficGap:       Warning,
+}
+
+// Codes lists every code, sorted.
+func Codes() []Code { return slices.Sorted(maps.Keys(catalogue)) }
+
+// Severity is the code's usual severity, or "" for an unknown code. A finding may differ from it.
+func (c Code) Severity() Severity { return catalogue[c] }

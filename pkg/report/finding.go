@@ -1,0 +1,42 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities, least first.
+const (
+	Info    Severity = "info"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// Compare is negative when s matters less than other, and positive when it matters more.
+func (s Severity) Compare(other Severity) int {
+	order := []Severity{Info, Warning, Error}
+	return cmp.Compare(slices.Index(order, s), slices.Index(order, other))
+}
+
+// Finding is one thing worth knowing about some objects.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Objects are those involved, the one that the finding is about first.
+	Objects []Ref `json:"objects"`
+	// Remedy is the next step. Every warning and error has one.
+	Remedy string `json:"remedy,omitempty"`
+	// Commands carry the remedy out, where kubectl can.
+	Commands []string `json:"commands,omitempty"`
+	// Source is the file and line of the first object that came from -f.
+	Source string `json:"source,omitempty"`
+}
+
+// Finding makes a finding of this code, at the code's usual severity.
+func (c Code) Finding(message, remedy string, objects ...Ref) Finding {
+	return Finding{Code: c, Severity: c.Severity(), Message: message, Remedy: remedy, Objects: objects}
+}

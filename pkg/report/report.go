@@ -1,0 +1,44 @@
+// Package report holds the answer that `kubectl placement -o json` prints, and the catalogue of
+// finding codes. Fields and codes are only ever added.
+package report
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The apiVersion and kind of every report.
+const (
+	APIVersion = "placement.kubectl/v1"
+	Kind       = "Report"
+)
+
+// Report is one answer. Only the section of the command that was asked is present.
+type Report struct {
+	metav1.TypeMeta `json:",inline"`
+
+	// Findings come most severe first.
+	Findings []Finding `json:"findings"`
+	Gaps     []Gap     `json:"gaps"`
+
+	Pods     []Pod     `json:"pods,omitzero"`
+	Replicas *Replicas `json:"replicas,omitempty"`
+	Plan     *Plan     `json:"plan,omitempty"`
+
+	Ownership []Ownership `json:"ownership,omitzero"`
+
+	Spreads []Spread `json:"spreads,omitzero"`
+}
+
+// Reaches reports whether any finding is at least as severe as least.
+func (r *Report) Reaches(least Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.Compare(least) >= 0 })
+}
+
+// Gap is something that could not be read or modelled, and so limits what the answer promises.
+type Gap struct {
+	// Subject is a resource's plural, such as "nodes", or a topic, such as "webhooks".
+	Subject string `json:"subject"`
+	Message string `json:"message"`
+}

@@ -1,0 +1,109 @@
+package report
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Verdict is where a pod stands with the scheduler.
+type Verdict string
+
+// The verdicts.
+const (
+	VerdictScheduled     Verdict = "Scheduled"
+	VerdictSchedulable   Verdict = "Schedulable"
+	VerdictPreempting    Verdict = "Preempting"
+	VerdictUnschedulable Verdict = "Unschedulable"
+	VerdictGated         Verdict = "Gated"
+	VerdictUnknown       Verdict = "Unknown"
+)
+
+// Pod is what `why` says of one pod.
+type Pod struct {
+	Namespace string  `json:"namespace"`
+	Name      string  `json:"name"`
+	Verdict   Verdict `json:"verdict"`
+	// Node is where the pod is, or would go.
+	Node string `json:"node,omitempty"`
+	// Nodes holds every node, when one pod was asked about.
+	Nodes      []Node      `json:"nodes,omitzero"`
+	Preemption *Preemption `json:"preemption,omitempty"`
+	// Fixes come least invasive first.
+	Fixes []Fix `json:"fixes"`
+	// NoFix says why an unschedulable pod has no fix.
+	NoFix        string       `json:"noFix,omitempty"`
+	WaitingSince *metav1.Time `json:"waitingSince,omitempty"`
+}
+
+// Node is how one node fares for a pod.
+type Node struct {
+	Name     string `json:"name"`
+	Feasible bool   `json:"feasible"`
+	// Rejections holds every filter that rejects the node, in the scheduler's order.
+	Rejections []Rejection `json:"rejections"`
+	// Score is the total of Scores, each plugin's weighted part. Only feasible nodes have them.
+	Score  *int64           `json:"score,omitempty"`
+	Scores map[string]int64 `json:"scores,omitempty"`
+}
+
+// Rejection is one filter's refusal of one node.
+type Rejection struct {
+	Plugin string `json:"plugin"`
+	// Reasons are the scheduler's own words.
+	Reasons  []string `json:"reasons"`
+	Evidence string   `json:"evidence"`
+}
+
+// Preemption is the node on which the scheduler would make room, and the pods that it would evict.
+type Preemption struct {
+	Node    string `json:"node"`
+	Victims []Ref  `json:"victims"`
+}
+
+// Fix is a change that was proven by running the scheduler on the changed cluster.
+type Fix struct {
+	Summary string `json:"summary"`
+	// Commands together are the whole fix. There are none where kubectl cannot do it.
+	Commands []string `json:"commands"`
+	// Nodes are the nodes that it opens.
+	Nodes []string `json:"nodes"`
+	// Places is how many of the workload's waiting pods land, at the end of any rollout that it starts.
+	Places int      `json:"places"`
+	Costs  []string `json:"costs"`
+}
+
+// Replicas is how many of one workload's pods have, or would get, a node.
+type Replicas struct {
+	Wanted int `json:"wanted"`
+	Placed int `json:"placed"`
+}
+
+// Plan is one set of steps for all waiting pods, proven together.
+type Plan struct {
+	Steps []Step `json:"steps"`
+	// Places of the Waiting pods land once every step is done.
+	Waiting  int        `json:"waiting"`
+	Places   int        `json:"places"`
+	Unplaced []Unplaced `json:"unplaced"`
+	// WouldNotHelp holds the obvious remedies that were simulated and placed nothing.
+	WouldNotHelp []string `json:"wouldNotHelp"`
+}
+
+// Step is one part of a plan: commands to run, or nodes to add.
+type Step struct {
+	Summary  string    `json:"summary"`
+	Commands []string  `json:"commands"`
+	AddNodes *AddNodes `json:"addNodes,omitempty"`
+	Costs    []string  `json:"costs"`
+}
+
+// AddNodes asks for more nodes with the labels, taints and size of an existing one.
+type AddNodes struct {
+	Like  string `json:"like"`
+	Zone  string `json:"zone,omitempty"`
+	Count int    `json:"count"`
+}
+
+// Unplaced is a workload whose pods still wait after the plan.
+type Unplaced struct {
+	Object Ref    `json:"object"`
+	Pods   int    `json:"pods"`
+	Reason string `json:"reason"`
+}

@@ -1,0 +1,66 @@
+package selectors
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
+
+// Index matches the selectors and pods of a State. It reads a namespace's objects of one kind when
+// first asked about them, and does not see later changes to those: after such a change, make a new one.
+type Index struct {
+	state   *cluster.State
+	pods    map[string]*Labelled[*corev1.Pod]
+	holders map[cluster.Need]*Holders[cluster.Object]
+}
+
+// New returns an index of state, in constant time.
+func New(state *cluster.State) *Index {
+	return &Index{state: state, pods: map[string]*Labelled[*corev1.Pod]{}, holders: map[cluster.Need]*Holders[cluster.Object]{}}
+}
+
+// Pods returns the pods that holder selects, by name. Finished and terminating ones are among them.
+func (x *Index) Pods(holder cluster.Object) []*corev1.Pod {
+	return x.Matching(holder.GetNamespace(), Of(holder))
+}
+
+// Matching returns the pods in namespace that selector matches, by name.
+func (x *Index) Matching(namespace string, selector labels.Selector) []*corev1.Pod {
+	if x.pods[namespace] == nil {
+		x.pods[namespace] = NewLabelled(x.state.Pods.In(namespace), (*corev1.Pod).GetLabels)
+	}
+	return x.pods[namespace].Matching(selector)
+}
+
+// Selecting returns the objects of kinds in namespace whose selectors match set, by kind and name.
+func (x *Index) Selecting(namespace string, set map[string]string, kinds ...*cluster.Kind) []cluster.Object {
+	var found []cluster.Object
+	for _, kind := range kinds {
+		list := cluster.Need{Kind: kind, Namespace: namespace}
+		if x.holders[list] == nil {
+			x.holders[list] = NewHolders(x.state.List(kind.GroupKind(), namespace), Of)
+		}
+		found = append(found, x.holders[list].Selecting(set)...)
+	}
+	return found
+}
+
+// Services returns the Services that select pod, by name.
+func (x *Index) Services(pod *corev1.Pod) []*corev1.Service {
+	return selecting[*corev1.Service](x, pod, cluster.Service)
+}
+
+// Budgets returns the PodDisruptionBudgets that select pod, by name.
+func (x *Index) Budgets(pod *corev1.Pod) []*policyv1.PodDisruptionBudget {
+	return selecting[*policyv1.PodDisruptionBudget](x, pod, cluster.PodDisruptionBudget)
+}
+
+func selecting[T cluster.Object](x *Index, pod *corev1.Pod, kind *cluster.Kind) []T {
+	var typed []T
+	for _, holder := range x.Selecting(pod.Namespace, pod.Labels, kind) {
+		typed = append(typed, holder.(T))
+	}
+	return typed
+}

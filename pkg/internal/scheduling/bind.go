@@ -1,0 +1,123 @@
+package scheduling
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	utilfeature "k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/component-helpers/storage/volume"
+	"k8s.io/dynamic-resource-allocation/resourceclaim"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/features"
+)
+
+// Bind puts a waiting pod on a node that it fits, and returns it as it then is. The volumes and
+// devices that it takes are marked in the State, so that forks stay apart.
+func (s *Scheduler) Bind(ctx context.Context, pod *corev1.Pod, node string) (*corev1.Pod, error) {
+	info := s.nodes.get(node)
+	if info == nil {
+		return nil, fmt.Errorf("node %q not found", node)
+	}
+	if err := s.allocateDevices(ctx, pod, info); err != nil {
+		return nil, err
+	}
+	if err := s.bindVolumes(pod, info.Node()); err != nil {
+		return nil, err
+	}
+	placed := *pod
+	placed.Spec.NodeName, placed.Status.NominatedNodeName = node, ""
+	placed.Status.Conditions = append(
+		slices.DeleteFunc(slices.Clone(pod.Status.Conditions), func(c corev1.PodCondition) bool { return c.Type == corev1.PodScheduled }),
+		corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(s.state.Now)})
+	s.Put(&placed)
+	return &placed, nil
+}
+
+func (s *Scheduler) allocateDevices(ctx context.Context, pod *corev1.Pod, node fwk.NodeInfo) error {
+	if s.state.DeviceClasses.Len() == 0 {
+		return nil
+	}
+	c := s.begin(ctx, pod)
+	plugin, enabled := c.profile.plugins[DynamicResources]
+	if !enabled || c.skipped.Has(DynamicResources) {
+		return nil
+	}
+	s.engine.devices.allocated = nil
+	status := plugin.(fwk.FilterPlugin).Filter(ctx, c.memory, pod, node)
+	if status.IsSuccess() {
+		status = plugin.(fwk.ReservePlugin).Reserve(ctx, c.memory, pod, node.Node().Name)
+	}
+	if !status.IsSuccess() {
+		return fmt.Errorf("allocating devices for pod %s: %w", pod.Name, status.AsError())
+	}
+	names := DeviceClaimNames(pod)
+	for _, claim := range s.engine.devices.allocated {
+		if !slices.Contains(names, claim.Name) {
+			// The scheduler makes this claim itself, for an extended resource.
+			claim.Namespace, claim.Name, claim.UID = pod.Namespace, pod.Name+"-extended-resources", types.UID("devices-")+pod.UID
+			names = append(names, claim.Name)
+		}
+		s.Put(claim)
+	}
+	for _, name := range names {
+		claim := s.state.ResourceClaims.Get(pod.Namespace, name).DeepCopy()
+		if !slices.ContainsFunc(claim.Status.ReservedFor, func(r resourcev1.ResourceClaimConsumerReference) bool { return r.UID == pod.UID }) {
+			claim.Status.ReservedFor = append(claim.Status.ReservedFor, resourcev1.ResourceClaimConsumerReference{Resource: "pods", Name: pod.Name, UID: pod.UID})
+			s.Put(claim)
+		}
+	}
+	return nil
+}
+
+// DeviceClaimNames lists the ResourceClaims that the pod uses, as far as they have been named.
+func DeviceClaimNames(pod *corev1.Pod) []string {
+	var names []string
+	for i := range pod.Spec.ResourceClaims {
+		if name, _, err := resourceclaim.Name(pod, &pod.Spec.ResourceClaims[i]); err == nil && name != nil {
+			names = append(names, *name)
+		}
+	}
+	return names
+}
+
+// bindVolumes gives each claim that awaits its first consumer a volume, smallest claim first, as the
+// plugin does. Its own Reserve would keep them in memory that every fork shares.
+func (s *Scheduler) bindVolumes(pod *corev1.Pod, node *corev1.Node) error {
+	var unbound []*corev1.PersistentVolumeClaim
+	for _, name := range ClaimNames(pod) {
+		if claim := s.state.PersistentVolumeClaims.Get(pod.Namespace, name); claim != nil && claim.Spec.VolumeName == "" {
+			unbound = append(unbound, claim.DeepCopy())
+		}
+	}
+	slices.SortStableFunc(unbound, func(a, b *corev1.PersistentVolumeClaim) int {
+		return a.Spec.Resources.Requests.Storage().Cmp(*b.Spec.Resources.Requests.Storage())
+	})
+	for _, claim := range unbound {
+		match, err := s.MatchingVolume(claim, node)
+		if err != nil {
+			return err
+		}
+		if match == nil || metav1.HasAnnotation(claim.ObjectMeta, volume.AnnSelectedNode) {
+			metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnSelectedNode, node.Name)
+		} else {
+			match = match.DeepCopy()
+			match.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
+			match.Status.Phase, claim.Status.Phase, claim.Spec.VolumeName = corev1.VolumeBound, corev1.ClaimBound, match.Name
+			metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")
+			s.Put(match)
+		}
+		s.Put(claim)
+	}
+	return nil
+}
+
+// MatchingVolume returns the existing volume that an unbound claim would get on node, or nil.
+func (s *Scheduler) MatchingVolume(claim *corev1.PersistentVolumeClaim, node *corev1.Node) (*corev1.PersistentVolume, error) {
+	return volume.FindMatchingVolume(claim, s.state.PersistentVolumes.In(""), node, nil, true,
+		utilfeature.DefaultFeatureGate.Enabled(features.VolumeAttributesClass))
+}

@@ -1,0 +1,115 @@
+package scheduling
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/component-helpers/storage/ephemeral"
+	fwk "k8s.io/kube-scheduler/framework"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
+
+// ClaimNames lists the PersistentVolumeClaims that the pod mounts.
+func ClaimNames(pod *corev1.Pod) []string {
+	var names []string
+	for i := range pod.Spec.Volumes {
+		if volume := &pod.Spec.Volumes[i]; volume.PersistentVolumeClaim != nil {
+			names = append(names, volume.PersistentVolumeClaim.ClaimName)
+		} else if volume.Ephemeral != nil {
+			names = append(names, ephemeral.VolumeClaimName(pod, volume))
+		}
+	}
+	return names
+}
+
+// Doubts names the resources that were not read in full and could overturn a fit of this pod.
+// A rejection stands in spite of them: a filter that might reject wrongly is not run.
+func (s *Scheduler) Doubts(pod *corev1.Pod) []string {
+	needs := slices.Concat(cluster.Needs("", cluster.Node, cluster.Pod), s.volumeNeeds(pod), deviceNeeds(pod), affinityNeeds(pod))
+	if len(ClaimNames(pod)) > 0 {
+		needs = append(needs, cluster.Needs("", cluster.CSINode, cluster.VolumeAttachment, cluster.PersistentVolumeClaim)...)
+	}
+	if s.engine.seen.selectsNamespaces {
+		needs = append(needs, cluster.Need{Kind: cluster.Namespace})
+	}
+	doubts := sets.New[string]()
+	for _, need := range needs {
+		if s.lacks(need) {
+			doubts.Insert(need.Kind.Resource)
+		}
+	}
+	if pod.Spec.SchedulingGroup != nil {
+		doubts.Insert("podgroups")
+	}
+	return sets.List(doubts)
+}
+
+// blindPlugins are those that would take a missing input for a missing object, and reject wrongly.
+func (s *Scheduler) blindPlugins(pod *corev1.Pod) sets.Set[string] {
+	blind := sets.New[string]()
+	if slices.ContainsFunc(s.volumeNeeds(pod), s.lacks) {
+		blind.Insert(VolumeRestrictions, NodeVolumeLimits, VolumeBinding, VolumeZone)
+	}
+	if !s.state.Knows(cluster.CSINode, "") {
+		blind.Insert(NodeVolumeLimits)
+	}
+	if slices.ContainsFunc(deviceNeeds(pod), s.lacks) {
+		blind.Insert(DynamicResources)
+	}
+	if slices.ContainsFunc(affinityNeeds(pod), s.lacks) {
+		blind.Insert(InterPodAffinity)
+	}
+	if !s.state.Knows(cluster.Pod, pod.Namespace) {
+		blind.Insert(PodTopologySpread)
+	}
+	return blind
+}
+
+func (s *Scheduler) lacks(need cluster.Need) bool { return !s.state.Knows(need.Kind, need.Namespace) }
+
+// volumeNeeds lists what must have been read to find the pod's volumes, beyond those at hand.
+func (s *Scheduler) volumeNeeds(pod *corev1.Pod) []cluster.Need {
+	var kinds []*cluster.Kind
+	for _, name := range ClaimNames(pod) {
+		switch claim := s.state.PersistentVolumeClaims.Get(pod.Namespace, name); {
+		case claim == nil:
+			kinds = append(kinds, cluster.PersistentVolumeClaim)
+		case claim.Spec.VolumeName == "":
+			kinds = append(kinds, cluster.PersistentVolume, cluster.StorageClass)
+			if s.state.CSIDrivers.Len() > 0 {
+				kinds = append(kinds, cluster.CSIStorageCapacity)
+			}
+		case s.state.PersistentVolumes.Get("", claim.Spec.VolumeName) == nil:
+			kinds = append(kinds, cluster.PersistentVolume)
+		}
+	}
+	return cluster.Needs(pod.Namespace, kinds...)
+}
+
+func deviceNeeds(pod *corev1.Pod) []cluster.Need {
+	if len(pod.Spec.ResourceClaims) == 0 {
+		return nil
+	}
+	return cluster.Needs("", cluster.ResourceClaim, cluster.ResourceSlice, cluster.DeviceClass)
+}
+
+// affinityNeeds lists where the pods may be that the pod's required terms look for.
+func affinityNeeds(pod *corev1.Pod) []cluster.Need {
+	if pod.Spec.Affinity == nil {
+		return nil
+	}
+	var needs []cluster.Need
+	attracting, _ := fwk.GetAffinityTerms(pod, fwk.GetPodAffinityTerms(pod.Spec.Affinity))
+	for _, term := range attracting {
+		for _, namespace := range namespacesReached(term) {
+			needs = append(needs, cluster.Need{Kind: cluster.Pod, Namespace: namespace})
+		}
+	}
+	repelling, _ := fwk.GetAffinityTerms(pod, fwk.GetPodAntiAffinityTerms(pod.Spec.Affinity))
+	if slices.ContainsFunc(slices.Concat(attracting, repelling), readsNamespaceLabels) {
+		needs = append(needs, cluster.Need{Kind: cluster.Namespace})
+	}
+	return needs
+}

@@ -1,0 +1,94 @@
+package scheduling
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+)
+
+// nodeSet holds the scheduler's NodeInfos by name. A fork copies a NodeInfo only when it changes,
+// which upstream's cache.Snapshot cannot do.
+type nodeSet struct {
+	list []fwk.NodeInfo
+	// position is never changed, only replaced, so forks share it.
+	position map[string]int
+	private  map[string]bool
+}
+
+func newNodeSet(nodes []*corev1.Node) nodeSet {
+	set := nodeSet{list: make([]fwk.NodeInfo, len(nodes)), private: make(map[string]bool, len(nodes))}
+	for i, node := range nodes {
+		set.list[i], set.private[node.Name] = emptyNodeInfo(node), true
+	}
+	set.reindex()
+	return set
+}
+
+func emptyNodeInfo(node *corev1.Node) *framework.NodeInfo {
+	info := framework.NewNodeInfo()
+	info.SetNode(node)
+	return info
+}
+
+func (n *nodeSet) reindex() {
+	n.position = make(map[string]int, len(n.list))
+	for i, info := range n.list {
+		n.position[info.Node().Name] = i
+	}
+}
+
+func (n *nodeSet) fork() nodeSet {
+	n.private = map[string]bool{}
+	return nodeSet{list: slices.Clone(n.list), position: n.position, private: map[string]bool{}}
+}
+
+func (n *nodeSet) get(name string) *framework.NodeInfo {
+	if i, found := n.position[name]; found {
+		return n.list[i].(*framework.NodeInfo)
+	}
+	return nil
+}
+
+func (n *nodeSet) writable(name string) *framework.NodeInfo {
+	if !n.private[name] {
+		n.list[n.position[name]], n.private[name] = n.get(name).SnapshotConcrete(), true
+	}
+	return n.get(name)
+}
+
+func (n *nodeSet) put(node *corev1.Node) {
+	if n.get(node.Name) != nil {
+		n.writable(node.Name).SetNode(node)
+		return
+	}
+	i, _ := slices.BinarySearchFunc(n.list, node.Name, func(info fwk.NodeInfo, name string) int {
+		return strings.Compare(info.Node().Name, name)
+	})
+	n.list, n.private[node.Name] = slices.Insert(n.list, i, fwk.NodeInfo(emptyNodeInfo(node))), true
+	n.reindex()
+}
+
+func (n *nodeSet) remove(name string) {
+	i := n.position[name]
+	n.list = slices.Delete(n.list, i, i+1)
+	n.reindex()
+}
+
+// named returns those of the nodes that exist, each once, by name.
+func (n *nodeSet) named(names []string) []fwk.NodeInfo {
+	positions := make([]int, 0, len(names))
+	for _, name := range names {
+		if i, found := n.position[name]; found {
+			positions = append(positions, i)
+		}
+	}
+	slices.Sort(positions)
+	infos := make([]fwk.NodeInfo, 0, len(positions))
+	for _, i := range slices.Compact(positions) {
+		infos = append(infos, n.list[i])
+	}
+	return infos
+}

@@ -1,0 +1,118 @@
+package scheduling
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/sets"
+	corev1helpers "k8s.io/component-helpers/scheduling/corev1"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+)
+
+// Priority is the pod's priority as the scheduler reads it.
+func Priority(pod *corev1.Pod) int32 { return corev1helpers.PodPriority(pod) }
+
+func comparePods(a, b *corev1.Pod) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+// podInfoCache computes requests and affinity terms once for pods that share their spec's memory.
+// A nil cache computes them each time.
+type podInfoCache map[sharedSpec]*framework.PodInfo
+
+type sharedSpec struct {
+	namespace                  string
+	containers, initContainers *corev1.Container
+	affinity                   *corev1.Affinity
+	resources                  *corev1.ResourceRequirements
+}
+
+func (c podInfoCache) of(pod *corev1.Pod) *framework.PodInfo {
+	key := sharedSpec{pod.Namespace, first(pod.Spec.Containers), first(pod.Spec.InitContainers), pod.Spec.Affinity, pod.Spec.Resources}
+	if known := c[key]; known != nil && sameOtherRequests(known.Pod, pod) {
+		info := *known
+		info.Pod = pod
+		return &info
+	}
+	// As in the scheduler's cache, a term that does not parse is left out.
+	info, _ := framework.NewPodInfo(pod)
+	info.CalculateResource()
+	if c != nil {
+		c[key] = info
+	}
+	return info
+}
+
+func first(containers []corev1.Container) *corev1.Container {
+	if len(containers) == 0 {
+		return nil
+	}
+	return &containers[0]
+}
+
+// sameOtherRequests compares what adds to a pod's requests from outside its containers' specs.
+func sameOtherRequests(a, b *corev1.Pod) bool {
+	sameStatus := func(a, b corev1.ContainerStatus) bool {
+		return a.Name == b.Name && sameAmounts(a.AllocatedResources, b.AllocatedResources) && sameRequests(a.Resources, b.Resources)
+	}
+	resizePending := func(c corev1.PodCondition) bool { return c.Type == corev1.PodResizePending }
+	return sameAmounts(a.Spec.Overhead, b.Spec.Overhead) &&
+		sameAmounts(a.Status.AllocatedResources, b.Status.AllocatedResources) && sameRequests(a.Status.Resources, b.Status.Resources) &&
+		slices.EqualFunc(a.Status.ContainerStatuses, b.Status.ContainerStatuses, sameStatus) &&
+		slices.EqualFunc(a.Status.InitContainerStatuses, b.Status.InitContainerStatuses, sameStatus) &&
+		!slices.ContainsFunc(a.Status.Conditions, resizePending) && !slices.ContainsFunc(b.Status.Conditions, resizePending)
+}
+
+func sameRequests(a, b *corev1.ResourceRequirements) bool {
+	return a == b || a != nil && b != nil && sameAmounts(a.Requests, b.Requests)
+}
+
+func sameAmounts(a, b corev1.ResourceList) bool { return maps.EqualFunc(a, b, resource.Quantity.Equal) }
+
+// sightings is what has been true of some placed pod in some fork. It only grows, so it may hold
+// too much but never too little, and lets a cycle pass over nodes that cannot matter.
+type sightings struct {
+	lowestPriority int32
+	// affinityNodes holds, by namespace, the nodes of pods whose affinity terms can reach it.
+	// Terms with a namespace selector are under "".
+	affinityNodes map[string]sets.Set[string]
+	// selectsNamespaces is set by a required anti-affinity term that depends on namespaces' labels.
+	selectsNamespaces bool
+}
+
+func (s *sightings) note(info *framework.PodInfo) {
+	s.lowestPriority = min(s.lowestPriority, Priority(info.Pod))
+	if info.Pod.Spec.Affinity == nil {
+		return
+	}
+	s.selectsNamespaces = s.selectsNamespaces || slices.ContainsFunc(info.RequiredAntiAffinityTerms, readsNamespaceLabels)
+	terms := slices.Concat(info.RequiredAffinityTerms, info.RequiredAntiAffinityTerms)
+	for _, weighted := range slices.Concat(info.PreferredAffinityTerms, info.PreferredAntiAffinityTerms) {
+		terms = append(terms, weighted.AffinityTerm)
+	}
+	for _, term := range terms {
+		for _, namespace := range namespacesReached(term) {
+			if s.affinityNodes[namespace] == nil {
+				s.affinityNodes[namespace] = sets.New[string]()
+			}
+			s.affinityNodes[namespace].Insert(info.Pod.Spec.NodeName)
+		}
+	}
+}
+
+// namespacesReached lists the namespaces whose pods a term can match; "" stands for any.
+func namespacesReached(term fwk.AffinityTerm) []string {
+	if _, selectable := term.NamespaceSelector.Requirements(); selectable {
+		return []string{""}
+	}
+	return term.Namespaces.UnsortedList()
+}
+
+func readsNamespaceLabels(term fwk.AffinityTerm) bool {
+	requirements, _ := term.NamespaceSelector.Requirements()
+	return len(requirements) > 0
+}

@@ -1,0 +1,147 @@
+// Package scheduling runs kube-scheduler's own plugins over a State, and is their only importer.
+package scheduling
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	fwk "k8s.io/kube-scheduler/framework"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Scheduler is a State together with the scheduler's view of it. Neither it nor its forks are safe
+// for concurrent use.
+type Scheduler struct {
+	engine *engine
+	state  *cluster.State
+	nodes  nodeSet
+	// nominated holds the waiting pods that were promised each node.
+	nominated map[string][]fwk.PodInfo
+	// stamps tell caches whether a kind's objects are still those that they were built from.
+	stamps map[*cluster.Kind]uint64
+	// cursor is where the next search of a large cluster starts.
+	cursor int
+}
+
+// Needs lists what the scheduler reads to place the pods of namespace, or with "" any pod.
+func Needs(namespace string) []cluster.Need {
+	return slices.Concat(
+		cluster.Needs("", cluster.Node, cluster.Pod, cluster.Namespace, cluster.PodDisruptionBudget,
+			cluster.PersistentVolumeClaim, cluster.PersistentVolume, cluster.StorageClass, cluster.CSINode,
+			cluster.CSIDriver, cluster.CSIStorageCapacity, cluster.VolumeAttachment,
+			cluster.ResourceClaim, cluster.ResourceSlice, cluster.DeviceClass, cluster.DeviceTaintRule),
+		cluster.Needs(namespace, cluster.Service, cluster.ReplicaSet, cluster.ReplicationController, cluster.StatefulSet))
+}
+
+// New returns a scheduler for a copy of state. A nil config is the default one.
+func New(ctx context.Context, state *cluster.State, config *Config) (*Scheduler, error) {
+	s := &Scheduler{state: state.Clone(), nominated: map[string][]fwk.PodInfo{}, stamps: map[*cluster.Kind]uint64{}}
+	var err error
+	if s.engine, err = newEngine(ctx, s, config); err != nil {
+		return nil, err
+	}
+	s.nodes = newNodeSet(s.state.Nodes.In(""))
+	infos := podInfoCache{}
+	for pod := range s.state.Pods.All() {
+		s.addPod(pod, infos)
+	}
+	return s, nil
+}
+
+// State returns the cluster as it stands. Change it only through Put and Delete.
+func (s *Scheduler) State() *cluster.State { return s.state }
+
+// Gaps lists what this scheduler does not model.
+func (s *Scheduler) Gaps() []report.Gap { return s.engine.gaps }
+
+// Fork returns a cheap copy. Changes to one do not show in the other.
+func (s *Scheduler) Fork() *Scheduler {
+	return &Scheduler{
+		engine: s.engine, state: s.state.Clone(), nodes: s.nodes.fork(),
+		nominated: maps.Clone(s.nominated), stamps: maps.Clone(s.stamps), cursor: s.cursor,
+	}
+}
+
+// Put adds or replaces an object.
+func (s *Scheduler) Put(obj cluster.Object) {
+	switch obj := obj.(type) {
+	case *corev1.Pod:
+		s.removePod(s.state.Pods.Get(obj.Namespace, obj.Name))
+		s.addPod(obj, nil)
+	case *corev1.Node:
+		s.nodes.put(obj)
+	}
+	s.state.Put(obj)
+	s.touch(cluster.KindOf(obj))
+}
+
+// Delete removes an object, if it is there. A node's pods stay in the State, and count for nothing.
+func (s *Scheduler) Delete(ref report.Ref) {
+	switch obj := s.state.Get(ref).(type) {
+	case *corev1.Pod:
+		s.removePod(obj)
+	case *corev1.Node:
+		s.nodes.remove(obj.Name)
+	}
+	s.state.Delete(ref)
+	s.touch(cluster.KindNamed(cluster.GroupKind(ref)))
+}
+
+// PodsOn returns the pods that take room on a node, terminating ones included, by namespace and name.
+func (s *Scheduler) PodsOn(node string) []*corev1.Pod {
+	info := s.nodes.get(node)
+	if info == nil {
+		return nil
+	}
+	pods := make([]*corev1.Pod, len(info.Pods))
+	for i, podInfo := range info.Pods {
+		pods[i] = podInfo.GetPod()
+	}
+	slices.SortFunc(pods, comparePods)
+	return pods
+}
+
+// NominatedAhead returns the waiting pods for which the scheduler keeps room on node from pod.
+func (s *Scheduler) NominatedAhead(pod *corev1.Pod, node string) []*corev1.Pod {
+	var pods []*corev1.Pod
+	for _, info := range s.nominated[node] {
+		if other := info.GetPod(); other.UID != pod.UID && Priority(other) >= Priority(pod) {
+			pods = append(pods, other)
+		}
+	}
+	return pods
+}
+
+func (s *Scheduler) touch(kind *cluster.Kind) {
+	s.engine.clock++
+	s.stamps[kind] = s.engine.clock
+}
+
+func (s *Scheduler) addPod(pod *corev1.Pod, infos podInfoCache) {
+	if node := pod.Status.NominatedNodeName; node != "" && cluster.Waiting(pod) {
+		s.nominated[node] = append(slices.Clip(s.nominated[node]), infos.of(pod))
+	}
+	if cluster.Finished(pod) || s.nodes.get(pod.Spec.NodeName) == nil {
+		return
+	}
+	info := infos.of(pod)
+	s.nodes.writable(pod.Spec.NodeName).AddPodInfo(info)
+	s.engine.seen.note(info)
+}
+
+func (s *Scheduler) removePod(pod *corev1.Pod) {
+	if pod == nil {
+		return
+	}
+	if node := pod.Status.NominatedNodeName; len(s.nominated[node]) > 0 {
+		s.nominated[node] = slices.DeleteFunc(slices.Clone(s.nominated[node]), func(info fwk.PodInfo) bool { return info.GetPod().UID == pod.UID })
+	}
+	if !cluster.Finished(pod) && s.nodes.get(pod.Spec.NodeName) != nil {
+		// It fails only for a pod that was put before its node was, and so never took room.
+		_ = s.nodes.writable(pod.Spec.NodeName).RemovePod(s.engine.logger, pod)
+	}
+}

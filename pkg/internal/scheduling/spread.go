@@ -1,0 +1,152 @@
+package scheduling
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/helper"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
+
+// SpreadRule is a topology spread constraint, with the counts that the scheduler keeps to itself.
+type SpreadRule struct {
+	Constraint corev1.TopologySpreadConstraint
+	// Default is set for a constraint of the scheduler's, rather than the pod's own.
+	Default bool
+	// Selector picks the pods that are counted, matchLabelKeys included.
+	Selector  labels.Selector
+	SelfMatch bool
+	// Counts holds every eligible domain, empty ones too.
+	Counts map[string]int
+}
+
+// Hard reports whether the rule rejects nodes, rather than ranking them.
+func (r SpreadRule) Hard() bool { return r.Constraint.WhenUnsatisfiable == corev1.DoNotSchedule }
+
+// TooFewDomains reports whether minDomains makes the scheduler count from zero.
+func (r SpreadRule) TooFewDomains() bool {
+	return len(r.Counts) < int(ptr.Deref(r.Constraint.MinDomains, 1))
+}
+
+// Min is the count that skew is measured from.
+func (r SpreadRule) Min() int {
+	if len(r.Counts) == 0 || r.TooFewDomains() {
+		return 0
+	}
+	return slices.Min(slices.Collect(maps.Values(r.Counts)))
+}
+
+// Skew is the fullest domain's count minus Min.
+func (r SpreadRule) Skew() int {
+	most := 0
+	for _, count := range r.Counts {
+		most = max(most, count)
+	}
+	return most - r.Min()
+}
+
+// builtInConstraints are what the scheduler calls System defaulting.
+var builtInConstraints = []corev1.TopologySpreadConstraint{
+	{TopologyKey: corev1.LabelHostname, MaxSkew: 3, WhenUnsatisfiable: corev1.ScheduleAnyway},
+	{TopologyKey: corev1.LabelTopologyZone, MaxSkew: 5, WhenUnsatisfiable: corev1.ScheduleAnyway},
+}
+
+// SpreadOf returns the pod's own constraints in order, or else the scheduler's default ones if any
+// selector gives it siblings. The counts are of the State as it is, so they include a placed pod.
+func (s *Scheduler) SpreadOf(pod *corev1.Pod) []SpreadRule {
+	rules, builtIn := s.spreadRules(pod)
+	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
+	for i := range rules {
+		rule := &rules[i]
+		rule.SelfMatch, rule.Counts = rule.Selector.Matches(labels.Set(pod.Labels)), map[string]int{}
+		perNode := s.countByNode(pod.Namespace, rule.Selector)
+		for _, info := range s.nodes.list {
+			node := info.Node()
+			domain, labelled := node.Labels[rule.Constraint.TopologyKey]
+			if labelled && (builtIn || hasKeysOf(node, rules, rule.Hard())) && includes(rule.Constraint, pod, affinity, node) {
+				rule.Counts[domain] += perNode[node.Name]
+			}
+		}
+	}
+	return rules
+}
+
+func (s *Scheduler) spreadRules(pod *corev1.Pod) (rules []SpreadRule, builtIn bool) {
+	for _, constraint := range pod.Spec.TopologySpreadConstraints {
+		rules = append(rules, SpreadRule{Constraint: constraint, Selector: constraintSelector(constraint, pod.Labels)})
+	}
+	p := s.engine.profileFor(pod)
+	args := argsOf[*config.PodTopologySpreadArgs](p.config)
+	if len(rules) > 0 || args == nil || p.plugins[PodTopologySpread] == nil {
+		return rules, false
+	}
+	s.engine.current = s
+	core, apps := s.engine.informers.Core().V1(), s.engine.informers.Apps().V1()
+	selector := helper.DefaultSelector(pod, core.Services().Lister(), core.ReplicationControllers().Lister(),
+		apps.ReplicaSets().Lister(), apps.StatefulSets().Lister())
+	if selector.Empty() {
+		return nil, false
+	}
+	constraints := args.DefaultConstraints
+	if builtIn = args.DefaultingType == config.SystemDefaulting; builtIn {
+		constraints = builtInConstraints
+	}
+	for _, constraint := range constraints {
+		rules = append(rules, SpreadRule{Constraint: constraint, Default: true, Selector: selector})
+	}
+	return rules, builtIn
+}
+
+func constraintSelector(constraint corev1.TopologySpreadConstraint, podLabels map[string]string) labels.Selector {
+	selector, err := metav1.LabelSelectorAsSelector(constraint.LabelSelector)
+	if err != nil {
+		return labels.Nothing()
+	}
+	for _, key := range constraint.MatchLabelKeys {
+		// A newer API server has merged the key into the selector already.
+		if value, set := podLabels[key]; set {
+			if merged, found := selector.RequiresExactMatch(key); !found || merged != value {
+				requirements, _ := labels.SelectorFromValidatedSet(labels.Set{key: value}).Requirements()
+				selector = selector.Add(requirements...)
+			}
+		}
+	}
+	return selector
+}
+
+func (s *Scheduler) countByNode(namespace string, selector labels.Selector) map[string]int {
+	counts := map[string]int{}
+	if selector.Empty() {
+		return counts
+	}
+	for _, pod := range s.state.Pods.In(namespace) {
+		if cluster.Active(pod) && selector.Matches(labels.Set(pod.Labels)) {
+			counts[pod.Spec.NodeName]++
+		}
+	}
+	return counts
+}
+
+// hasKeysOf reports whether the node has the key of every hard rule, or of every soft one.
+func hasKeysOf(node *corev1.Node, rules []SpreadRule, hard bool) bool {
+	return !slices.ContainsFunc(rules, func(rule SpreadRule) bool {
+		_, labelled := node.Labels[rule.Constraint.TopologyKey]
+		return rule.Hard() == hard && !labelled
+	})
+}
+
+func includes(constraint corev1.TopologySpreadConstraint, pod *corev1.Pod, affinity nodeaffinity.RequiredNodeAffinity, node *corev1.Node) bool {
+	if ptr.Deref(constraint.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyHonor {
+		if matches, _ := affinity.Match(node); !matches {
+			return false
+		}
+	}
+	return ptr.Deref(constraint.NodeTaintsPolicy, corev1.NodeInclusionPolicyIgnore) == corev1.NodeInclusionPolicyIgnore || len(BarringTaints(pod, node)) == 0
+}

@@ -1,0 +1,158 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// The annotations that stand in for what Prune removes.
+const (
+	// DigestAnnotation is on a pod template: a digest of its removed parts.
+	DigestAnnotation   = ownPrefix + "digest"
+	appliedAnnotation  = ownPrefix + "applied"
+	nodeNameAnnotation = ownPrefix + "created-with-node-name"
+
+	ownPrefix = "placement.kubectl/"
+)
+
+// keptAnnotations are prefixes. Any other annotation may hold anything, passwords included.
+var keptAnnotations = []string{
+	ownPrefix,
+	// Who manages the object.
+	"meta.helm.sh/", "helm.sh/", "argocd.argoproj.io/", "kustomize.toolkit.fluxcd.io/", "helm.toolkit.fluxcd.io/",
+	// Controllers and rollouts.
+	"deployment.kubernetes.io/", "rollout.argoproj.io/", appsv1.DeprecatedTemplateGeneration, "batch.kubernetes.io/",
+	"cronjob.kubernetes.io/", "kubectl.kubernetes.io/restartedAt", corev1.PodDeletionCost, corev1.MirrorPodAnnotationKey,
+	// Scheduling, eviction and traffic.
+	"scheduler.alpha.kubernetes.io/", "cluster-autoscaler.kubernetes.io/", "karpenter.sh/", "service.kubernetes.io/topology-",
+	// Volumes and devices.
+	"pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/", "storage.alpha.kubernetes.io/",
+	"storageclass.kubernetes.io/", "storageclass.beta.kubernetes.io/", "resource.kubernetes.io/",
+	// Pod Security.
+	corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix, corev1.SeccompPodAnnotationKey, corev1.SeccompContainerAnnotationKeyPrefix,
+}
+
+// KeepsAnnotation reports whether Prune leaves the annotation in place.
+func KeepsAnnotation(key string) bool {
+	return slices.ContainsFunc(keptAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+}
+
+// Prune strips from obj, in place, what no analysis reads and what a snapshot must not hold.
+// Pruning twice changes nothing more. Give it a defaulted object, or its digest will not be comparable.
+func Prune(obj Object) {
+	switch o := obj.(type) {
+	case *corev1.Pod:
+		prunePod(o)
+	case *corev1.Node:
+		pruneNode(o)
+	case *corev1.PersistentVolume:
+		pruneVolumeSpec(&o.Spec)
+	case *storagev1.StorageClass:
+		o.Parameters, o.MountOptions = nil, nil
+	case *storagev1.VolumeAttachment:
+		o.Status.AttachmentMetadata = nil
+		if inline := o.Spec.Source.InlineVolumeSpec; inline != nil {
+			pruneVolumeSpec(inline)
+		}
+	case *corev1.ServiceAccount:
+		o.Secrets, o.ImagePullSecrets = nil, nil
+	case *resourcev1.DeviceClass:
+		o.Spec.Config = nil
+	case *resourcev1.ResourceClaim:
+		pruneDeviceClaim(o)
+	case *resourcev1.ResourceClaimTemplate:
+		o.Spec.Spec.Devices.Config, o.Spec.Annotations = nil, pruneAnnotations(o.Spec.Annotations)
+	case *appsv1.StatefulSet:
+		for i := range o.Spec.VolumeClaimTemplates {
+			claim := &o.Spec.VolumeClaimTemplates[i]
+			claim.Annotations = pruneAnnotations(claim.Annotations)
+		}
+	case *batchv1.CronJob:
+		o.Spec.JobTemplate.Annotations = pruneAnnotations(o.Spec.JobTemplate.Annotations)
+	}
+	if template := podTemplate(obj); template != nil {
+		pruneTemplate(template)
+	}
+	pruneMetadata(obj)
+}
+
+func podTemplate(obj Object) *corev1.PodTemplateSpec {
+	switch o := obj.(type) {
+	case *corev1.ReplicationController:
+		return o.Spec.Template
+	case *appsv1.ReplicaSet:
+		return &o.Spec.Template
+	case *appsv1.Deployment:
+		return &o.Spec.Template
+	case *appsv1.StatefulSet:
+		return &o.Spec.Template
+	case *appsv1.DaemonSet:
+		return &o.Spec.Template
+	case *batchv1.Job:
+		return &o.Spec.Template
+	case *batchv1.CronJob:
+		return &o.Spec.JobTemplate.Spec.Template
+	}
+	return nil
+}
+
+func pruneMetadata(obj Object) {
+	obj.SetManagedFields(nil)
+	obj.SetSelfLink("")
+	if kind := KindOf(obj); kind != nil {
+		// Only some encodings repeat the kind in each object.
+		obj.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+		if applied := obj.GetAnnotations()[corev1.LastAppliedConfigAnnotation]; applied != "" {
+			if pruned, err := PruneConfiguration(kind, []byte(applied)); err == nil {
+				obj.GetAnnotations()[appliedAnnotation] = string(pruned)
+			}
+		}
+	}
+	obj.SetAnnotations(pruneAnnotations(obj.GetAnnotations()))
+}
+
+func pruneAnnotations(annotations map[string]string) map[string]string {
+	maps.DeleteFunc(annotations, func(key, _ string) bool { return !KeepsAnnotation(key) })
+	if len(annotations) == 0 {
+		return nil
+	}
+	return annotations
+}
+
+func pruneNode(node *corev1.Node) {
+	status, info := &node.Status, node.Status.NodeInfo
+	status.Addresses, status.DaemonEndpoints, status.Config = nil, corev1.NodeDaemonEndpoints{}, nil
+	status.VolumesInUse, status.VolumesAttached = nil, nil
+	status.NodeInfo = corev1.NodeSystemInfo{
+		KubeletVersion: info.KubeletVersion, OperatingSystem: info.OperatingSystem, Architecture: info.Architecture,
+	}
+}
+
+// pruneVolumeSpec drops drivers' free-form options, where people put credentials.
+func pruneVolumeSpec(spec *corev1.PersistentVolumeSpec) {
+	spec.MountOptions = nil
+	if csi := spec.CSI; csi != nil {
+		*csi = corev1.CSIPersistentVolumeSource{Driver: csi.Driver, VolumeHandle: csi.VolumeHandle, ReadOnly: csi.ReadOnly, FSType: csi.FSType}
+	}
+	if flex := spec.FlexVolume; flex != nil {
+		flex.Options, flex.SecretRef = nil, nil
+	}
+}
+
+func pruneDeviceClaim(claim *resourcev1.ResourceClaim) {
+	claim.Spec.Devices.Config = nil
+	if allocation := claim.Status.Allocation; allocation != nil {
+		allocation.Devices.Config = nil
+	}
+	for i := range claim.Status.Devices {
+		claim.Status.Devices[i].Data, claim.Status.Devices[i].NetworkData = nil, nil
+	}
+}

@@ -1,0 +1,36 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
+
+// idleReasons make up most of a busy cluster's events and explain no placement. Those of probes
+// and hooks also quote commands and their output.
+var idleReasons = []string{
+	"Scheduled", "Pulling", "Pulled", "Created", "Started", "Killing", "SuccessfulCreate", "SuccessfulDelete",
+	"ScalingReplicaSet", "Completed", "SawCompletedJob", "AddedInterface", "PolicyViolation", "PolicyApplied",
+	"Unhealthy", "ProbeWarning", "FailedPostStartHook", "FailedPreStopHook",
+}
+
+// eventSelector only excludes, because a field selector cannot say "or" and each list of events scans etcd.
+var eventSelector = "reason!=" + strings.Join(idleReasons, ",reason!=")
+
+// wanted reports whether obj belongs in a State: all do but the events that explain nothing.
+func wanted(obj cluster.Object) bool {
+	event, isEvent := obj.(*corev1.Event)
+	if !isEvent {
+		return true
+	}
+	switch event.Reason {
+	case "FailedScheduling", "FailedCreate", "TriggeredScaleUp", "NotTriggerScaleUp", "Nominated", "Preempted", "ExternalProvisioning":
+		return true
+	}
+	about := event.InvolvedObject.Kind
+	return event.Type == corev1.EventTypeWarning && !slices.Contains(idleReasons, event.Reason) &&
+		(about == cluster.Pod.Kind || about == cluster.PersistentVolumeClaim.Kind)
+}

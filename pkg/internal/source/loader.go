@@ -1,0 +1,172 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// description is what a saved cluster says about itself. Written by hand it is a document such as
+// {kind: Snapshot, complete: true}.
+type description struct {
+	// Complete says that whatever is not in the files is not in the cluster.
+	Complete      bool      `json:"complete"`
+	ServerVersion string    `json:"serverVersion"`
+	Time          time.Time `json:"time"`
+}
+
+const descriptionKind = "Snapshot"
+
+// loader builds a State from saved files.
+type loader struct {
+	ctx context.Context
+	description
+	objects []cluster.Object
+	// listed holds the kinds that the files show to have been read.
+	listed map[*cluster.Kind]bool
+	// dumped holds the namespaces of a cluster-info dump.
+	dumped []string
+	latest time.Time
+	unread unreadOwners
+}
+
+func newLoader(ctx context.Context) *loader {
+	return &loader{ctx: ctx, listed: map[*cluster.Kind]bool{}}
+}
+
+func (l *loader) readFile(name string, in io.Reader) error {
+	return EachDocument(name, in, l.add)
+}
+
+func (l *loader) add(doc Document) error {
+	gvk := typeOf(doc.TypeMeta)
+	switch {
+	case l.ctx.Err() != nil:
+		return l.ctx.Err()
+	case doc.List:
+		return l.addList(doc)
+	case doc.Kind == descriptionKind && (doc.APIVersion == "" || doc.APIVersion == report.APIVersion):
+		return json.Unmarshal(doc.JSON, &l.description)
+	case doc.Kind == "":
+		return l.addVersion(doc)
+	case gvk.GroupKind() == secretKind:
+		return nil
+	}
+	obj, err := decodeJSON(gvk, doc.JSON)
+	if err != nil {
+		return err
+	}
+	if obj.GetName() == "" {
+		return fmt.Errorf("this %s has no metadata.name", doc.Kind)
+	}
+	l.latest = latestTime(obj, l.latest)
+	l.listed[cluster.KindOf(obj)] = true
+	if wanted(obj) {
+		applyDefaults(obj)
+		cluster.Prune(obj)
+		l.objects = append(l.objects, obj)
+	}
+	return nil
+}
+
+// typeOf lets a file that was written by hand leave out the apiVersion of a known kind.
+func typeOf(written metav1.TypeMeta) schema.GroupVersionKind {
+	if written.APIVersion == "" {
+		for _, kind := range cluster.Kinds() {
+			if kind.Kind == written.Kind {
+				return kind.GroupVersionKind
+			}
+		}
+	}
+	return written.GroupVersionKind()
+}
+
+func (l *loader) addList(doc Document) error {
+	var list struct {
+		Metadata metav1.ListMeta `json:"metadata"`
+	}
+	if err := json.Unmarshal(doc.JSON, &list); err != nil {
+		return err
+	}
+	if list.Metadata.Continue != "" {
+		return errors.New("this is only one page of a list; save it without a limit")
+	}
+	l.listed[cluster.KindNamed(typeOf(ItemType(doc.TypeMeta)).GroupKind())] = true
+	return nil
+}
+
+// addVersion takes the output of `kubectl version -o json`, the one document that needs no kind.
+func (l *loader) addVersion(doc Document) error {
+	var versions struct {
+		Server version.Info `json:"serverVersion"`
+	}
+	if json.Unmarshal(doc.JSON, &versions) != nil || versions.Server.GitVersion == "" {
+		return errors.New("this document has no kind, so it is not a Kubernetes object")
+	}
+	l.ServerVersion = versions.Server.GitVersion
+	return nil
+}
+
+func (l *loader) finish(name string) (*cluster.State, error) {
+	if len(l.listed) == 0 && !l.Complete {
+		return nil, fmt.Errorf("%s holds no Kubernetes objects", name)
+	}
+	state := cluster.New(cmp.Or(l.Time, l.latest).UTC())
+	state.Version = l.ServerVersion
+	putAll(state, l.objects)
+	for _, obj := range l.objects {
+		link(state, obj, l.Complete)
+	}
+	inNamespaces := l.namespacedCoverage(state)
+	for _, kind := range cluster.Kinds() {
+		switch {
+		case l.Complete || l.listed[kind] && !kind.Namespaced:
+			state.Coverage[kind] = cluster.Coverage{Whole: true}
+		case l.listed[kind]:
+			state.Coverage[kind] = inNamespaces
+		default:
+			state.Coverage[kind] = cluster.Coverage{Problem: "not in the saved files"}
+		}
+	}
+	return state, nil
+}
+
+// putAll sorts first, since tables fill fastest in order. Of two objects with one name, the later stays.
+func putAll(state *cluster.State, objects []cluster.Object) {
+	slices.SortStableFunc(objects, func(a, b cluster.Object) int {
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+	})
+	for _, obj := range objects {
+		state.Put(obj)
+	}
+}
+
+// namespacedCoverage works out whether kubectl was asked for all namespaces, which its output does not say.
+func (l *loader) namespacedCoverage(state *cluster.State) cluster.Coverage {
+	saved := l.dumped
+	if slices.Contains(saved, corev1.NamespaceNodeLease) && slices.Contains(saved, metav1.NamespacePublic) {
+		return cluster.Coverage{Whole: true}
+	}
+	if len(saved) == 0 {
+		// Wherever kubelets run, so do pods of the cluster's own, in a namespace of their own.
+		hasKubelet := func(node *corev1.Node) bool { return node.Status.NodeInfo.KubeletVersion != "" }
+		if saved = state.Pods.Namespaces(); len(saved) != 1 || !slices.ContainsFunc(state.Nodes.In(""), hasKubelet) {
+			return cluster.Coverage{Whole: true}
+		}
+	}
+	return cluster.Coverage{Namespaces: saved, Problem: "the saved files hold only namespace " + phrase.Few(saved) + "; save with --all-namespaces"}
+}

@@ -1,0 +1,118 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Saved reads a snapshot, or a file or folder of kubectl's output. It makes no connection.
+type Saved struct {
+	// FS holds Path. If it is nil, Path is the operating system's, and "-" is Stdin.
+	FS    fs.FS
+	Path  string
+	Stdin io.Reader
+}
+
+// Read implements Reader. It reads everything, whatever was requested.
+func (s Saved) Read(ctx context.Context, request Request) (*cluster.State, []report.Ref, error) {
+	l := newLoader(ctx)
+	if err := s.loadInto(l); err != nil {
+		return nil, nil, err
+	}
+	state, err := l.finish(s.Path)
+	if err != nil {
+		return nil, nil, err
+	}
+	targets, err := parseTargets(request.Args, request.Namespace, typesIn(state))
+	state.Gaps = append(state.Gaps, l.unread.gaps(state, request.Namespace, targets)...)
+	return state, targets, err
+}
+
+// Load reads the saved file or folder that is called name in fsys.
+func Load(fsys fs.FS, name string) (*cluster.State, error) {
+	state, _, err := Saved{FS: fsys, Path: name}.Read(context.Background(), Request{})
+	return state, err
+}
+
+// Parse reads saved objects from in.
+func Parse(in io.Reader) (*cluster.State, error) {
+	state, _, err := Saved{Path: "-", Stdin: in}.Read(context.Background(), Request{})
+	return state, err
+}
+
+func (s Saved) loadInto(l *loader) error {
+	if s.FS == nil && s.Path == "-" {
+		return l.readFile("stdin", s.Stdin)
+	}
+	file, err := s.open()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err != nil || !info.IsDir() {
+		return l.readFile(s.Path, file)
+	}
+	folder := os.DirFS(s.Path)
+	if s.FS != nil {
+		if folder, err = fs.Sub(s.FS, s.Path); err != nil {
+			return err
+		}
+	}
+	return s.loadFolder(l, folder)
+}
+
+func (s Saved) open() (fs.File, error) {
+	if s.FS != nil {
+		return s.FS.Open(s.Path)
+	}
+	return os.Open(s.Path)
+}
+
+var savedExtensions = []string{".json", ".yaml", ".yml"}
+
+func (s Saved) loadFolder(l *loader, folder fs.FS) error {
+	l.dumped = dumpedNamespaces(folder)
+	files := 0
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", s.Path, err)
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || entry.IsDir() || !slices.Contains(savedExtensions, path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))):
+			return nil
+		}
+		file, err := folder.Open(name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.Path, err)
+		}
+		files++
+		return errors.Join(l.readFile(filepath.Join(s.Path, name), file), file.Close())
+	})
+	if err == nil && files == 0 {
+		return fmt.Errorf("%s has no %s files", s.Path, strings.Join(savedExtensions, ", "))
+	}
+	return err
+}
+
+// dumpedNamespaces recognises `kubectl cluster-info dump`, which writes a folder for each namespace that it read.
+func dumpedNamespaces(folder fs.FS) []string {
+	files, _ := fs.Glob(folder, "*/replication-controllers.*") // the pattern is valid
+	namespaces := make([]string, 0, len(files))
+	for _, file := range files {
+		namespaces = append(namespaces, path.Dir(file))
+	}
+	return slices.Compact(namespaces)
+}

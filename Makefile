@@ -1,0 +1,88 @@
+MODULE := github.com/kubectl-placement/kubectl-placement
+
+# The latest tag, or before the first one a semantic version that Krew accepts.
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
+	echo "v0.0.0-$$(git log -1 --format=g%h 2>/dev/null || echo dev)")
+export VERSION := $(VERSION)
+
+# Every go command gets the same settings, or each would compile Kubernetes again.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
+
+LDFLAGS := -s -w -X $(MODULE)/pkg/cmd.version=$(VERSION)
+# The tests build the plugin themselves, so go cannot tell when a cached result is stale.
+GO_TEST := go test -count=1 -p=1
+TOOLS := bin/tools
+KREW_ROOT ?= $(HOME)/.krew
+ARCHIVE = bin/krew/kubectl-placement_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
+
+PACKAGES ?= ./...
+SEEDS ?= 1-200
+OLD_VERSIONS ?= 1.30.3 1.33.4 1.34.3
+OLD_PLANES := bin/kubernetes
+
+.PHONY: build demo install krew-install test test-short differential differential-old bench docs lint release publish clean help
+.DELETE_ON_ERROR:
+
+build: ## Build bin/kubectl-placement (the first build compiles the scheduler: about 5 minutes on 2 cores)
+	go build -ldflags '$(LDFLAGS)' -o bin/kubectl-placement ./cmd/kubectl-placement
+
+demo: build ## Explain a saved cluster that has lost a zone
+	bin/kubectl-placement why -A --snapshot examples/zone-outage.yaml --fail-on never
+
+install: ## Install the plugin and its completion script into Go's bin folder
+	go install -ldflags '$(LDFLAGS)' ./cmd/kubectl-placement
+	cp plugins/kubectl_complete-placement "$$(dirname "$$(go list -f '{{.Target}}' ./cmd/kubectl-placement)")"
+
+# Krew skips a plugin that has a receipt, and `krew uninstall` refuses to run without an index.
+krew-install: build $(TOOLS)/krew ## Build this machine's archive and install it with Krew, into KREW_ROOT
+	mkdir -p bin/krew
+	cp bin/kubectl-placement LICENSE plugins/kubectl_complete-placement bin/krew
+	tar -czf $(ARCHIVE) -C bin/krew kubectl-placement LICENSE kubectl_complete-placement
+	go run ./hack/krewmanifest -version $(VERSION) -o bin/krew/placement.yaml $(ARCHIVE)
+	rm -rf "$(KREW_ROOT)/receipts/placement.yaml" "$(KREW_ROOT)/store/placement"
+	KREW_ROOT="$(KREW_ROOT)" $(TOOLS)/krew install --manifest bin/krew/placement.yaml --archive $(ARCHIVE)
+
+test: ## Run every test (the first run builds a control plane: about 15 minutes on 2 cores)
+	$(GO_TEST) -timeout 70m $(PACKAGES)
+
+test-short: ## Run the tests that need no control plane
+	$(GO_TEST) -timeout 20m -short $(PACKAGES)
+
+differential: ## Compare the plugin with the real scheduler on the random clusters of SEEDS
+	$(GO_TEST) -timeout 0 -v ./test/differential -seeds $(SEEDS)
+
+differential-old: $(OLD_VERSIONS:%=$(OLD_PLANES)/%) ## The same on OLD_VERSIONS of Kubernetes (needs micromamba)
+	for plane in $^; do KUBE_BIN="$(CURDIR)/$$plane/bin" $(MAKE) differential || exit; done
+
+$(OLD_PLANES)/%:
+	micromamba create -y -q -p "$(CURDIR)/$@" --override-channels -c conda-forge kubernetes-server=$* kubernetes-client=$* etcd
+
+bench: ## Measure time and memory on a large cluster
+	$(GO_TEST) -timeout 0 -run '^$$' -bench . -benchtime 1x ./test/...
+
+docs: ## Rewrite the output that the README and docs/ show
+	$(GO_TEST) ./test -run TestShownOutput -update
+
+lint: $(TOOLS)/golangci-lint $(TOOLS)/actionlint ## Run golangci-lint, go vet and actionlint
+	$(TOOLS)/golangci-lint run $(PACKAGES)
+	go vet $(PACKAGES)
+	$(TOOLS)/actionlint
+
+release: GORELEASER_FLAGS ?= --snapshot
+release: $(TOOLS)/goreleaser ## Build all six archives into dist/, and render plugins/placement.yaml from them
+	$(TOOLS)/goreleaser release --clean --timeout 3h $(GORELEASER_FLAGS)
+	go run ./hack/krewmanifest -version $(VERSION) -o plugins/placement.yaml dist/*.tar.gz dist/*.zip
+
+publish: ## As release, and upload the archives to the GitHub release of the checked-out tag
+	$(MAKE) release GORELEASER_FLAGS=
+
+$(TOOLS)/%: hack/tools/%/go.mod
+	go -C hack/tools/$* build -ldflags '-s -w' -o "$(CURDIR)/$(TOOLS)/" tool
+	touch $@
+
+clean: ## Remove what was built
+	rm -rf bin dist
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-18s%s\n", $$1, $$2 }' Makefile

@@ -11,6 +11,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/cmd"
 )
 
+// main handles no signal on purpose. There is nothing to undo, so Ctrl-C and a closed pipe
+// end the process at once and without a word, whatever it is doing.
 func main() {
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
 	os.Exit(cmd.Run(context.Background(), os.Args[1:], streams))

@@ -29,6 +29,7 @@ var errProblemFound = errors.New("a problem was found")
 // The Kubernetes libraries keep their feature gates in the process, so calls must not overlap.
 func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams) int {
 	root := newRoot(streams)
+	addCompletions(root)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	switch {
@@ -59,6 +60,7 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
 	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(newExamples(streams), newVersion(streams))
 
 	return root
 }

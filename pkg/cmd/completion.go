@@ -1,0 +1,185 @@
+package cmd
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
+)
+
+// completionTimeout keeps a sick API server from freezing the shell.
+const completionTimeout = 5 * time.Second
+
+// lister gives the values that a word may have, on a command line that has been parsed so far.
+type lister func(cmd *cobra.Command, typed string) []string
+
+func addCompletions(root *cobra.Command) {
+	nodes := func(cmd *cobra.Command, _ string) []string { return objectNames(cmd, cluster.Node) }
+	byFlag := map[string]cobra.CompletionFunc{
+		"namespace": offer(func(cmd *cobra.Command, _ string) []string { return objectNames(cmd, cluster.Namespace) }),
+		"context":   offer(inKubeconfig(func(c clientcmdapi.Config) map[string]*clientcmdapi.Context { return c.Contexts })),
+		"cluster":   offer(inKubeconfig(func(c clientcmdapi.Config) map[string]*clientcmdapi.Cluster { return c.Clusters })),
+		"user":      offer(inKubeconfig(func(c clientcmdapi.Config) map[string]*clientcmdapi.AuthInfo { return c.AuthInfos })),
+		"node":      offer(nodes),
+		"without":   offer(nodeRefs),
+		"drain":     offer(nodeRefs),
+		"add-nodes": offer(func(cmd *cobra.Command, typed string) []string { return wrapEach("", nodes(cmd, typed), "=") }),
+		"by":        offer(nodeLabelKeys),
+		"output":    offer(fixed(formatChoices)),
+		"color":     offer(fixed(colorChoices)),
+		"fail-on":   offer(fixed(failOnChoices)),
+		"dry-run":   offer(fixed([]string{"server"})),
+		"ignore":    offer(moreCodes),
+		"snapshot":  completeSnapshot,
+	}
+	for _, cmd := range root.Commands() {
+		for flag, complete := range byFlag {
+			_ = cmd.RegisterFlagCompletionFunc(flag, complete) // Fails where cmd has no such flag.
+		}
+		if cmd.Flags().Lookup("all-namespaces") != nil && cmd.Flags().Lookup("output") != nil {
+			cmd.ValidArgsFunction = completeTarget
+		}
+	}
+}
+
+func offer(list lister) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		var matches []string
+		directive := cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+		for _, value := range list(cmd, typed) {
+			if !strings.HasPrefix(value, typed) || slices.Contains(args, value) || render.Printable(value) != value {
+				continue
+			}
+			matches = append(matches, value)
+			if !strings.HasSuffix(value, "/") && !strings.HasSuffix(value, "=") {
+				directive = cobra.ShellCompDirectiveNoFileComp
+			}
+		}
+		return matches, directive
+	}
+}
+
+// completeTarget follows kubectl's forms: POD, TYPE/NAME and TYPE NAME.
+func completeTarget(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return offer(func(*cobra.Command, string) []string {
+		if typeName, _, found := strings.Cut(typed, "/"); found {
+			return wrapEach(typeName+"/", objectNames(cmd, kindTyped(typeName)), "")
+		}
+		types := []string{"pod/", "deploy/", "sts/", "ds/", "rs/", "rc/", "job/", "cronjob/", "svc/"}
+		switch {
+		case len(args) == 0:
+			return append(objectNames(cmd, cluster.Pod), types...)
+		case strings.Contains(args[0], "/"):
+			return types
+		case kindTyped(args[0]) != nil:
+			return objectNames(cmd, kindTyped(args[0]))
+		}
+		return objectNames(cmd, cluster.Pod)
+	})(cmd, args, typed)
+}
+
+// kindTyped returns the kind that a word such as deploy or deployments.apps names, or nil.
+func kindTyped(word string) *cluster.Kind {
+	name, group, qualified := strings.Cut(strings.ToLower(word), ".")
+	for _, kind := range cluster.Kinds() {
+		named := name == kind.Resource || name == strings.ToLower(kind.Kind) || slices.Contains(kind.ShortNames, name)
+		if named && (!qualified || group == kind.Group) {
+			return kind
+		}
+	}
+	return nil
+}
+
+// completeSnapshot leaves file names to the shell.
+func completeSnapshot(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if !strings.HasPrefix(typed, examplePrefix) {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return offer(fixed(wrapEach(examplePrefix, exampleNames(), "")))(cmd, nil, typed)
+}
+
+func fixed(values []string) lister {
+	return func(*cobra.Command, string) []string { return values }
+}
+
+func moreCodes(_ *cobra.Command, typed string) []string {
+	return wrapEach(typed[:strings.LastIndex(typed, ",")+1], codeNames(), "")
+}
+
+func nodeRefs(cmd *cobra.Command, _ string) []string {
+	return wrapEach("node/", objectNames(cmd, cluster.Node), "")
+}
+
+func nodeLabelKeys(cmd *cobra.Command, _ string) []string {
+	labels := map[string]string{}
+	for _, node := range objectsOf(cmd, cluster.Node) {
+		maps.Copy(labels, node.GetLabels())
+	}
+	return slices.Sorted(maps.Keys(labels))
+}
+
+func inKubeconfig[T any](section func(clientcmdapi.Config) map[string]T) lister {
+	return func(cmd *cobra.Command, _ string) []string {
+		config, _ := typedInput(cmd).config.ToRawKubeConfigLoader().RawConfig()
+		return slices.Sorted(maps.Keys(section(config)))
+	}
+}
+
+func wrapEach(before string, values []string, after string) []string {
+	wrapped := make([]string, len(values))
+	for i, value := range values {
+		wrapped[i] = before + value + after
+	}
+	return wrapped
+}
+
+func objectNames(cmd *cobra.Command, kind *cluster.Kind) []string {
+	return cluster.Names(objectsOf(cmd, kind))
+}
+
+// objectsOf reads as a question would, so --snapshot counts. A shell has nowhere to show an error.
+func objectsOf(cmd *cobra.Command, kind *cluster.Kind) []cluster.Object {
+	input := typedInput(cmd)
+	namespace, err := input.namespace()
+	if err != nil || kind == nil {
+		return nil
+	}
+	reader, err := input.toReader(genericiooptions.IOStreams{In: strings.NewReader(""), Out: io.Discard, ErrOut: io.Discard})
+	if err != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(cmd.Root().Context(), completionTimeout)
+	defer cancel()
+	state, _, err := reader.Read(ctx, source.Request{Namespace: namespace, Needs: cluster.Needs(namespace, kind)})
+	if err != nil {
+		return nil
+	}
+	return state.List(kind.GroupKind(), kind.Ref(namespace, "").Namespace)
+}
+
+// typedInput returns the flags on cmd's line that say where the cluster is.
+func typedInput(cmd *cobra.Command) *inputFlags {
+	holder := &cobra.Command{}
+	input := addInputFlags(holder)
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, isList := flag.Value.(pflag.SliceValue); isList {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			_ = holder.Flags().Set(flag.Name, value) // Fails for the command's other flags.
+		}
+	})
+	return input
+}

@@ -74,7 +74,7 @@ func offer(list lister) cobra.CompletionFunc {
 func completeTarget(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return offer(func(*cobra.Command, string) []string {
 		if typeName, _, found := strings.Cut(typed, "/"); found {
-			return wrapEach(typeName+"/", objectNames(cmd, kindTyped(typeName)), "")
+			return wrapEach(typeName+"/", objectNames(cmd, source.KindTyped(typeName)), "")
 		}
 		types := []string{"pod/", "deploy/", "sts/", "ds/", "rs/", "rc/", "job/", "cronjob/", "svc/"}
 		switch {
@@ -82,23 +82,11 @@ func completeTarget(cmd *cobra.Command, args []string, typed string) ([]string, 
 			return append(objectNames(cmd, cluster.Pod), types...)
 		case strings.Contains(args[0], "/"):
 			return types
-		case kindTyped(args[0]) != nil:
-			return objectNames(cmd, kindTyped(args[0]))
+		case source.KindTyped(args[0]) != nil:
+			return objectNames(cmd, source.KindTyped(args[0]))
 		}
 		return objectNames(cmd, cluster.Pod)
 	})(cmd, args, typed)
-}
-
-// kindTyped returns the kind that a word such as deploy or deployments.apps names, or nil.
-func kindTyped(word string) *cluster.Kind {
-	name, group, qualified := strings.Cut(strings.ToLower(word), ".")
-	for _, kind := range cluster.Kinds() {
-		named := name == kind.Resource || name == strings.ToLower(kind.Kind) || slices.Contains(kind.ShortNames, name)
-		if named && (!qualified || group == kind.Group) {
-			return kind
-		}
-	}
-	return nil
 }
 
 // completeSnapshot leaves file names to the shell.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/kubectl-placement/kubectl-placement/examples"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 )
@@ -25,7 +26,7 @@ func addInputFlags(cmd *cobra.Command) *inputFlags {
 	f := &inputFlags{config: genericclioptions.NewConfigFlags(true)}
 	f.config.AddFlags(cmd.Flags())
 	cmd.Flags().StringVar(&f.snapshot, "snapshot", "",
-		"Read the cluster from this file or folder: a saved snapshot, or kubectl's output. No connection is made.")
+		"Read the cluster from this file or folder: a saved snapshot, or kubectl's output; or example:NAME. No connection is made.")
 	return f
 }
 
@@ -42,6 +43,9 @@ func (f *inputFlags) namespace() (string, error) {
 }
 
 func (f *inputFlags) toReader(streams genericiooptions.IOStreams) (source.Reader, error) {
+	if file, isExample, err := exampleFile(f.snapshot); isExample {
+		return source.Saved{FS: examples.Files, Path: file}, err
+	}
 	if f.snapshot != "" {
 		return source.Saved{Path: f.snapshot, Stdin: streams.In}, nil
 	}

@@ -33,15 +33,28 @@ func (s *Scheduler) Without(pod *corev1.Pod) (*Scheduler, *corev1.Pod) {
 // A placed pod is taken off its node first.
 func (s *Scheduler) Explain(ctx context.Context, pod *corev1.Pod) (*Decision, error) {
 	s, pod = s.Without(pod)
+	return s.begin(ctx, pod).explain(ctx, s.nodes.list)
+}
+
+// ExplainPinned is Explain without the nodes that the pod rules out by name, as a DaemonSet's pod does.
+func (s *Scheduler) ExplainPinned(ctx context.Context, pod *corev1.Pod) (*Decision, error) {
+	s, pod = s.Without(pod)
 	c := s.begin(ctx, pod)
+	if pinned := c.candidates(); len(pinned) > 0 {
+		return c.explain(ctx, pinned)
+	}
+	return c.explain(ctx, s.nodes.list)
+}
+
+func (c *cycle) explain(ctx context.Context, nodes []fwk.NodeInfo) (*Decision, error) {
 	for _, filter := range c.profile.filters {
 		if _, refused := c.refusals[filter.Name()]; refused || !c.skipped.Has(filter.Name()) {
 			c.Checked = append(c.Checked, filter.Name())
 		}
 	}
-	c.Nodes = make([]NodeResult, len(s.nodes.list))
+	c.Nodes = make([]NodeResult, len(nodes))
 	var feasible []fwk.NodeInfo
-	for i, node := range s.nodes.list {
+	for i, node := range nodes {
 		c.Nodes[i] = NodeResult{Node: node.Node(), Rejections: c.everyRejection(ctx, node)}
 		if c.Nodes[i].Feasible() {
 			feasible = append(feasible, node)
@@ -50,13 +63,13 @@ func (s *Scheduler) Explain(ctx context.Context, pod *corev1.Pod) (*Decision, er
 		}
 	}
 	for _, scored := range c.choose(ctx, feasible) {
-		result := &c.Nodes[s.nodes.position[scored.Name]]
+		result := c.Result(scored.Name)
 		result.Score, result.Scores = scored.TotalScore, make(map[string]int64, len(scored.Scores))
 		for _, part := range scored.Scores {
 			result.Scores[part.Name] = part.Score
 		}
 	}
-	if nominated := pod.Status.NominatedNodeName; c.Node != "" && slices.Contains(feasible, fwk.NodeInfo(s.nodes.get(nominated))) {
+	if nominated := c.pod.Status.NominatedNodeName; c.Node != "" && slices.Contains(feasible, fwk.NodeInfo(c.nodes.get(nominated))) {
 		c.Node, c.Tied = nominated, []string{nominated}
 	}
 	c.preempt(ctx)

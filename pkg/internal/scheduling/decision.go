@@ -52,6 +52,14 @@ type Decision struct {
 	reasons map[string]int
 }
 
+// Result returns one of Nodes, or nil.
+func (d *Decision) Result(node string) *NodeResult {
+	if i, found := slices.BinarySearchFunc(d.Nodes, node, func(r NodeResult, name string) int { return strings.Compare(r.Node.Name, name) }); found {
+		return &d.Nodes[i]
+	}
+	return nil
+}
+
 // NodeResult is how one node fares.
 type NodeResult struct {
 	Node *corev1.Node

@@ -1,6 +1,9 @@
 package scheduling
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +31,13 @@ func (a Amounts) Of(name corev1.ResourceName) int64 {
 	default:
 		return a.resource.GetScalarResources()[name]
 	}
+}
+
+// Names lists the resources whose amount is not zero.
+func (a Amounts) Names() []corev1.ResourceName {
+	names := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage, corev1.ResourcePods}
+	names = append(names, slices.Sorted(maps.Keys(a.resource.GetScalarResources()))...)
+	return slices.DeleteFunc(names, func(name corev1.ResourceName) bool { return a.Of(name) == 0 })
 }
 
 // AmountsOf converts a list to the scheduler's units.
@@ -62,6 +72,28 @@ func (s *Scheduler) Room(pod *corev1.Pod, node string, name corev1.ResourceName)
 		free -= Held(nominated).Of(name)
 	}
 	return free, offered
+}
+
+// Holding is how much of a resource a placed pod takes.
+type Holding struct {
+	Pod    *corev1.Pod
+	Amount int64
+}
+
+// Holders lists the pods that take some of a resource on a node, largest first.
+func (s *Scheduler) Holders(node string, name corev1.ResourceName) []Holding {
+	var holders []Holding
+	for _, info := range s.nodes.get(node).Pods {
+		amount := Amounts{info.CalculateResource().Resource}.Of(name)
+		if name == corev1.ResourcePods {
+			amount = 1
+		}
+		if amount > 0 {
+			holders = append(holders, Holding{info.GetPod(), amount})
+		}
+	}
+	slices.SortFunc(holders, func(a, b Holding) int { return cmp.Or(cmp.Compare(b.Amount, a.Amount), comparePods(a.Pod, b.Pod)) })
+	return holders
 }
 
 // Lacking lists the resources that a rejection by NodeResourcesFit names.

@@ -1,0 +1,208 @@
+package whatif
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/storage/ephemeral"
+	"k8s.io/component-helpers/storage/volume"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+)
+
+// makeClaims creates the claims that a new pod has templates for, and names them in its status.
+func (w *World) makeClaims(pod *corev1.Pod) {
+	for i, mounted := range pod.Spec.Volumes {
+		if mounted.Ephemeral == nil || mounted.Ephemeral.VolumeClaimTemplate == nil {
+			continue
+		}
+		template := mounted.Ephemeral.VolumeClaimTemplate.DeepCopy()
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+		claim.Namespace, claim.Name, claim.OwnerReferences = pod.Namespace, ephemeral.VolumeClaimName(pod, &pod.Spec.Volumes[i]), workload.ControlledBy(pod)
+		workload.Default(claim)
+		workload.UseDefaultClass(w.state, claim)
+		w.makeVolumeClaim(claim, pod.CreationTimestamp.Time)
+	}
+	for _, wanted := range pod.Spec.ResourceClaims {
+		template := w.state.ResourceClaimTemplates.Get(pod.Namespace, ptr.Deref(wanted.ResourceClaimTemplateName, ""))
+		if template == nil {
+			continue
+		}
+		claim := &resourcev1.ResourceClaim{Spec: template.Spec.Spec, ObjectMeta: metav1.ObjectMeta{
+			Namespace: pod.Namespace, Name: pod.Name + "-" + wanted.Name, OwnerReferences: workload.ControlledBy(pod),
+		}}
+		w.identify(claim, pod.CreationTimestamp.Time)
+		w.store(claim)
+		pod.Status.ResourceClaimStatuses = append(slices.Clip(pod.Status.ResourceClaimStatuses),
+			corev1.PodResourceClaimStatus{Name: wanted.Name, ResourceClaimName: &claim.Name})
+	}
+}
+
+// makeVolumeClaim creates a claim unless it may exist already. It reports false if a quota refuses it.
+func (w *World) makeVolumeClaim(claim *corev1.PersistentVolumeClaim, at time.Time) bool {
+	if w.state.Get(cluster.RefOf(claim)) != nil || !w.state.Knows(cluster.PersistentVolumeClaim, claim.Namespace) {
+		return true
+	}
+	quotas, err := workload.Charge(w.state, claim)
+	if err != nil {
+		return false
+	}
+	storeAll(w, quotas)
+	w.identify(claim, at)
+	claim.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimPending}
+	w.store(claim)
+	w.touch(cluster.RefOf(claim))
+	return true
+}
+
+// releaseClaims deletes the claims that a removed pod owned, and gives up the devices that only it used.
+func (w *World) releaseClaims(pod *corev1.Pod) {
+	for _, name := range scheduling.ClaimNames(pod) {
+		claim := w.state.PersistentVolumeClaims.Get(pod.Namespace, name)
+		if claim == nil {
+			continue
+		}
+		if metav1.IsControlledBy(claim, pod) {
+			w.scheduler.Delete(cluster.RefOf(claim))
+			storeAll(w, workload.Refund(w.state, claim))
+		}
+		w.detach(claim, pod.Spec.NodeName)
+	}
+	names := append(scheduling.DeviceClaimNames(pod), pod.Name+"-extended-resources")
+	if status := pod.Status.ExtendedResourceClaimStatus; status != nil {
+		names = append(names, status.ResourceClaimName)
+	}
+	for _, name := range names {
+		if claim := w.state.ResourceClaims.Get(pod.Namespace, name); claim != nil && metav1.IsControlledBy(claim, pod) {
+			w.scheduler.Delete(cluster.RefOf(claim))
+		} else if claim != nil {
+			w.unreserve(claim, pod)
+		}
+	}
+}
+
+func (w *World) unreserve(claim *resourcev1.ResourceClaim, pod *corev1.Pod) {
+	changed := *claim
+	changed.Status.ReservedFor = slices.DeleteFunc(slices.Clone(claim.Status.ReservedFor),
+		func(consumer resourcev1.ResourceClaimConsumerReference) bool { return consumer.UID == pod.UID })
+	if len(changed.Status.ReservedFor) == len(claim.Status.ReservedFor) {
+		return
+	}
+	if len(changed.Status.ReservedFor) == 0 {
+		changed.Status = resourcev1.ResourceClaimStatus{}
+	}
+	w.store(&changed)
+}
+
+// detach ends a volume's attachment to a node. If another pod there mounts it, the scheduler counts it by that pod.
+func (w *World) detach(claim *corev1.PersistentVolumeClaim, node string) {
+	if name, found := w.origin.index().attachments[attachment{claim.Spec.VolumeName, node}]; found {
+		w.scheduler.Delete(cluster.VolumeAttachment.Ref("", name))
+	}
+}
+
+// bindImmediately gives a claim that waits for no pod an existing volume, or else a new one.
+func (r *run) bindImmediately(claim *corev1.PersistentVolumeClaim) error {
+	class := r.state.StorageClasses.Get("", volume.GetPersistentVolumeClaimClass(claim))
+	match := r.state.PersistentVolumes.Get("", claim.Spec.VolumeName)
+	switch {
+	case metav1.HasAnnotation(claim.ObjectMeta, volume.AnnBindCompleted):
+		return nil
+	case claim.Spec.VolumeName == "":
+		var err error
+		if match, err = volume.FindMatchingVolume(claim, r.state.PersistentVolumes.In(""), nil, nil, waitsForConsumer(class), true); err != nil {
+			return err
+		}
+	case match == nil || match.Spec.ClaimRef != nil && !volume.IsVolumeBoundToClaim(match, claim):
+		return nil
+	}
+	// A real claim that is still unbound shows that its provisioner does not work.
+	provisions := class != nil && class.Provisioner != volume.NotSupportedProvisioner && (simulated(claim) || simulated(class))
+	if match == nil && provisions && !waitsForConsumer(class) {
+		match = r.newVolume(claim, class, allowedTopologies(class))
+		r.gap(cluster.PersistentVolume.Resource, "class %s provisions at once, in a zone of its own choice; new volumes are taken to reach any node", class.Name)
+	}
+	if match != nil {
+		r.bindClaim(claim, match)
+		r.journal, r.progress = append(r.journal, anything), true
+	}
+	return nil
+}
+
+func waitsForConsumer(class *storagev1.StorageClass) bool {
+	return class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+}
+
+func allowedTopologies(class *storagev1.StorageClass) []corev1.NodeSelectorTerm {
+	terms := make([]corev1.NodeSelectorTerm, len(class.AllowedTopologies))
+	for i, topology := range class.AllowedTopologies {
+		for _, label := range topology.MatchLabelExpressions {
+			terms[i].MatchExpressions = append(terms[i].MatchExpressions,
+				corev1.NodeSelectorRequirement{Key: label.Key, Operator: corev1.NodeSelectorOpIn, Values: label.Values})
+		}
+	}
+	return terms
+}
+
+// provisionFor makes the volumes that waited for this pod's node, in that node's part of their driver's topology.
+func (r *run) provisionFor(pod *corev1.Pod) {
+	for _, name := range scheduling.ClaimNames(pod) {
+		claim := r.state.PersistentVolumeClaims.Get(pod.Namespace, name)
+		if claim == nil || claim.Spec.VolumeName != "" {
+			continue
+		}
+		if class := r.state.StorageClasses.Get("", volume.GetPersistentVolumeClaimClass(claim)); class != nil {
+			r.bindClaim(claim, r.newVolume(claim, class, r.topologyOf(pod.Spec.NodeName, class.Provisioner)))
+		}
+	}
+}
+
+// topologyOf selects the nodes that can reach a volume made for this one. A provisioner that is no
+// CSI driver of the node is taken to make local volumes.
+func (r *run) topologyOf(name, driver string) []corev1.NodeSelectorTerm {
+	keys := []string{corev1.LabelHostname}
+	if csiNode := r.state.CSINodes.Get("", name); csiNode != nil {
+		if i := slices.IndexFunc(csiNode.Spec.Drivers, func(d storagev1.CSINodeDriver) bool { return d.Name == driver }); i >= 0 {
+			keys = csiNode.Spec.Drivers[i].TopologyKeys
+		}
+	}
+	var term corev1.NodeSelectorTerm
+	for _, key := range keys {
+		if value, found := r.state.Nodes.Get("", name).Labels[key]; found {
+			term.MatchExpressions = append(term.MatchExpressions, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}})
+		}
+	}
+	if len(term.MatchExpressions) == 0 {
+		return nil
+	}
+	return []corev1.NodeSelectorTerm{term}
+}
+
+func (r *run) newVolume(claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass, reach []corev1.NodeSelectorTerm) *corev1.PersistentVolume {
+	name := r.freeName(cluster.PersistentVolume, "", "pvc-")
+	made := &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.PersistentVolumeSpec{
+		Capacity: claim.Spec.Resources.Requests, AccessModes: claim.Spec.AccessModes, VolumeMode: claim.Spec.VolumeMode, StorageClassName: class.Name,
+		PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: class.Provisioner, VolumeHandle: name}},
+	}}
+	if len(reach) > 0 {
+		made.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: reach}}
+	}
+	r.identify(made, r.now)
+	return made
+}
+
+func (r *run) bindClaim(claim *corev1.PersistentVolumeClaim, match *corev1.PersistentVolume) {
+	claim, match = claim.DeepCopy(), match.DeepCopy()
+	match.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
+	match.Status.Phase, claim.Status.Phase, claim.Spec.VolumeName = corev1.VolumeBound, corev1.ClaimBound, match.Name
+	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")
+	r.store(match)
+	r.store(claim)
+}

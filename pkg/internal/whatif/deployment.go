@@ -1,0 +1,209 @@
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/kubernetes/pkg/controller"
+	deploymentutil "k8s.io/kubernetes/pkg/controller/deployment/util"
+	labelsutil "k8s.io/kubernetes/pkg/util/labels"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+)
+
+// revision is a Deployment's ReplicaSet while its size is being decided.
+type revision struct {
+	set *appsv1.ReplicaSet
+	// available is at most size: a ReplicaSet that shrinks deletes its unready pods first.
+	size, available int
+}
+
+func (v *revision) shrink(by int) int {
+	by = max(min(by, v.size), 0)
+	v.size -= by
+	v.available = min(v.available, v.size)
+	return by
+}
+
+// revisionsOf returns a Deployment's ReplicaSets, oldest first.
+func (w *World) revisionsOf(deployment *appsv1.Deployment) []*revision {
+	sets := slices.Clone(w.sets.of(deployment.UID))
+	sort.Sort(controller.ReplicaSetsByCreationTimestamp(sets))
+	revisions := make([]*revision, len(sets))
+	for i, set := range sets {
+		size := int(ptr.Deref(set.Spec.Replicas, 1))
+		revisions[i] = &revision{set: set, size: size, available: min(size, int(count(w.pods.of(set.UID), w.state.Serving)))}
+	}
+	return revisions
+}
+
+func (w *World) resize(revisions []*revision) {
+	for _, v := range revisions {
+		if v.size != int(ptr.Deref(v.set.Spec.Replicas, 1)) {
+			set := *v.set
+			set.Spec.Replicas = new(int32(min(v.size, math.MaxInt32)))
+			v.set = &set
+			w.store(v.set)
+		}
+	}
+}
+
+func total(revisions []*revision) (size, available int) {
+	for _, v := range revisions {
+		size, available = size+v.size, available+v.available
+	}
+	return size, available
+}
+
+// rescale shares a change of replicas among the ReplicaSets that have some, in proportion.
+func (w *World) rescale(deployment *appsv1.Deployment) {
+	revisions := slices.DeleteFunc(w.revisionsOf(deployment), func(v *revision) bool { return v.size == 0 })
+	if len(revisions) == 0 {
+		return
+	}
+	allowed := int(ptr.Deref(deployment.Spec.Replicas, 1))
+	if surge, _ := workload.DeploymentLimits(deployment); len(revisions) > 1 && allowed > 0 {
+		allowed += surge
+	}
+	before, _ := total(revisions)
+	largest := slices.MaxFunc(revisions, func(a, b *revision) int { return a.size - b.size })
+	for _, v := range revisions {
+		v.size = int(math.Round(float64(v.size) * float64(allowed) / float64(before)))
+	}
+	after, _ := total(revisions)
+	largest.size = max(largest.size+allowed-after, 0)
+	w.resize(revisions)
+}
+
+func (r *run) reconcileDeployment(ctx context.Context, deployment *appsv1.Deployment) {
+	ref := cluster.RefOf(deployment)
+	if !simulated(deployment) && !r.state.Knows(cluster.ReplicaSet, deployment.Namespace) {
+		r.gap(cluster.ReplicaSet.Resource, "not read, so no rollout of %s is simulated", cluster.Short(ref))
+		return
+	}
+	newest := r.newestSet(deployment)
+	revisions := r.revisionsOf(deployment)
+	i := slices.IndexFunc(revisions, func(v *revision) bool { return newest != nil && v.set.UID == newest.UID })
+	replicas, waits := int(ptr.Deref(deployment.Spec.Replicas, 1)), false
+	switch size, _ := total(revisions); {
+	case deployment.Spec.Paused:
+		if size == 0 && len(revisions) > 0 {
+			revisions[len(revisions)-1].size = replicas
+		}
+	case deployment.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
+		waits = !r.recreate(revisions[i], revisions, replicas)
+	default:
+		surge, unavailable := workload.DeploymentLimits(deployment)
+		roll(revisions[i], revisions, replicas, surge, unavailable)
+	}
+	r.resize(revisions)
+	sets := r.sets.of(deployment.UID)
+	for _, v := range revisions {
+		r.keepReplicas(ctx, v.set, sets)
+	}
+	if !waits {
+		r.forgive(ref)
+	}
+	r.reportDeployment(deployment, newest)
+}
+
+// recreate removes every old pod before it makes a new one. It reports whether they are gone.
+func (r *run) recreate(newest *revision, revisions []*revision, replicas int) bool {
+	gone := true
+	for _, v := range revisions {
+		if v != newest {
+			v.shrink(v.size)
+			gone = gone && !slices.ContainsFunc(r.pods.of(v.set.UID), func(pod *corev1.Pod) bool { return !cluster.Finished(pod) })
+		}
+	}
+	if gone {
+		newest.size = replicas
+	} else if len(r.activePods(newest.set)) == 0 {
+		// Old pods that have no node go at once, and nothing else would tell of it.
+		r.retouch(r.state.Top(newest.set))
+	}
+	return gone
+}
+
+// roll takes every step of a rolling update that needs no further pod to become ready.
+func roll(newest *revision, revisions []*revision, replicas, surge, unavailable int) {
+	newest.shrink(newest.size - replicas)
+	for removed := true; removed; {
+		size, _ := total(revisions)
+		newest.size += max(min(replicas+surge-size, replicas-newest.size), 0)
+
+		size, available := total(revisions)
+		spare := size - (replicas - unavailable) - (newest.size - newest.available)
+		if spare <= 0 {
+			return
+		}
+		old := slices.DeleteFunc(slices.Clone(revisions), func(v *revision) bool { return v == newest })
+		for _, v := range old {
+			spare -= v.shrink(min(spare, v.size-v.available))
+		}
+		spare = available - (replicas - unavailable)
+		for _, v := range old {
+			spare -= v.shrink(spare)
+		}
+		after, _ := total(revisions)
+		removed = after < size
+	}
+}
+
+// newestSet returns the ReplicaSet of the Deployment's template. Unless it is paused, it makes one if need be.
+func (r *run) newestSet(deployment *appsv1.Deployment) *appsv1.ReplicaSet {
+	sets := slices.Clone(r.sets.of(deployment.UID))
+	if set := deploymentutil.FindNewReplicaSet(deployment, sets); set != nil || deployment.Spec.Paused {
+		return set
+	}
+	var last int64
+	for _, set := range sets {
+		last = max(last, workload.RevisionNumber(set))
+	}
+	template := *deployment.Spec.Template.DeepCopy()
+	var hash string
+	for collisions := int32(0); hash == "" || r.state.ReplicaSets.Get(deployment.Namespace, deployment.Name+"-"+hash) != nil; collisions++ {
+		hash = controller.ComputeHash(&template, &collisions)
+	}
+	template.Labels = labels.Merge(template.Labels, labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: hash})
+	set := &appsv1.ReplicaSet{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: deployment.Namespace, Name: deployment.Name + "-" + hash, Labels: template.Labels, OwnerReferences: workload.ControlledBy(deployment),
+			Annotations: map[string]string{deploymentutil.RevisionAnnotation: strconv.FormatInt(last+1, 10)},
+		},
+		Spec: appsv1.ReplicaSetSpec{Replicas: new(int32), Template: template, Selector: labelsutil.CloneSelectorAndAddLabel(
+			cmp.Or(deployment.Spec.Selector, &metav1.LabelSelector{}), appsv1.DefaultDeploymentUniqueLabelKey, hash)},
+	}
+	r.identify(set, r.at)
+	r.store(set)
+	return set
+}
+
+func (r *run) reportDeployment(deployment *appsv1.Deployment, newest *appsv1.ReplicaSet) {
+	changed := *deployment
+	status := &changed.Status
+	status.Replicas, status.ReadyReplicas, status.UpdatedReplicas = 0, 0, 0
+	for _, set := range r.sets.of(deployment.UID) {
+		status.Replicas += set.Status.Replicas
+		status.ReadyReplicas += set.Status.ReadyReplicas
+		if newest != nil && set.UID == newest.UID {
+			status.UpdatedReplicas = set.Status.Replicas
+		}
+	}
+	status.AvailableReplicas, status.UnavailableReplicas = status.ReadyReplicas, status.Replicas-status.ReadyReplicas
+	if newest != nil && simulated(newest) {
+		// They tell of an earlier rollout.
+		status.Conditions = nil
+	}
+	r.store(&changed)
+}

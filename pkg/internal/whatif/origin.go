@@ -1,0 +1,185 @@
+package whatif
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// overdue is how long past its grace period a terminating pod is taken to be stuck for good.
+const overdue = 10 * time.Minute
+
+// origin is the cluster before any change, and what is worked out from it once for all forks.
+type origin struct {
+	scheduler *scheduling.Scheduler
+	state     *cluster.State
+	index     func() *index
+	// refused says of each kind of waiting pod that was tried whether the scheduler refuses it.
+	refused    map[likeness]bool
+	injections map[types.UID]workload.Injection
+}
+
+// index is what one pass over the origin finds.
+type index struct {
+	pods    map[types.UID][]*corev1.Pod
+	sets    map[types.UID][]*appsv1.ReplicaSet
+	queue   map[types.UID]*queued
+	leaving sets.Set[report.Ref]
+	// slices names each Service's EndpointSlices.
+	slices map[report.Ref][]string
+	// attachments names the VolumeAttachments.
+	attachments map[attachment]string
+	// schedulers holds the scheduler names that something has been seen to serve.
+	schedulers sets.Set[string]
+}
+
+type attachment struct{ volume, node string }
+
+func newOrigin(scheduler *scheduling.Scheduler) *origin {
+	return &origin{
+		scheduler: scheduler, state: scheduler.State(), index: sync.OnceValue(func() *index { return newIndex(scheduler.State()) }),
+		refused: map[likeness]bool{}, injections: map[types.UID]workload.Injection{},
+	}
+}
+
+func newIndex(state *cluster.State) *index {
+	x := &index{
+		pods: map[types.UID][]*corev1.Pod{}, sets: map[types.UID][]*appsv1.ReplicaSet{}, queue: map[types.UID]*queued{},
+		leaving: sets.New[report.Ref](), slices: map[report.Ref][]string{}, schedulers: sets.New("", corev1.DefaultSchedulerName),
+		attachments: map[attachment]string{},
+	}
+	for pod := range state.Pods.All() {
+		x.pods[ownerKey(pod)] = append(x.pods[ownerKey(pod)], pod)
+		if cluster.Waiting(pod) {
+			x.queue[pod.UID] = &queued{pod: pod, original: true}
+		} else if pod.DeletionTimestamp != nil && state.Now.Sub(pod.DeletionTimestamp.Time) < overdue {
+			x.leaving.Insert(cluster.RefOf(pod))
+		}
+		if !x.schedulers.Has(pod.Spec.SchedulerName) && wasScheduled(pod) {
+			x.schedulers.Insert(pod.Spec.SchedulerName)
+		}
+	}
+	for set := range state.ReplicaSets.All() {
+		x.sets[ownerKey(set)] = append(x.sets[ownerKey(set)], set)
+	}
+	for slice := range state.EndpointSlices.All() {
+		service := cluster.Service.Ref(slice.Namespace, slice.Labels[discoveryv1.LabelServiceName])
+		x.slices[service] = append(x.slices[service], slice.Name)
+	}
+	for attached := range state.VolumeAttachments.All() {
+		if volume := attached.Spec.Source.PersistentVolumeName; volume != nil {
+			x.attachments[attachment{*volume, attached.Spec.NodeName}] = attached.Name
+		}
+	}
+	return x
+}
+
+// wasScheduled reports whether some scheduler has placed or refused the pod.
+func wasScheduled(pod *corev1.Pod) bool {
+	if pod.Spec.NodeName != "" {
+		return !cluster.CreatedWithNodeName(pod)
+	}
+	condition := cluster.PodCondition(pod, corev1.PodScheduled)
+	return condition != nil && condition.Reason != corev1.PodReasonSchedulingGated
+}
+
+// injection returns what webhooks added to the real pods of a controller. For one that has none, such as
+// a new ReplicaSet, it looks at the newest of the others under the same parent.
+func (o *origin) injection(ctx context.Context, owner, parent cluster.Object) workload.Injection {
+	pods := o.index().pods
+	model := o.state.Get(cluster.RefOf(owner))
+	if (model == nil || len(pods[model.GetUID()]) == 0) && parent != nil {
+		model = nil
+		for _, sibling := range o.state.List(cluster.KindOf(owner).GroupKind(), owner.GetNamespace()) {
+			if metav1.IsControlledBy(sibling, parent) && len(pods[sibling.GetUID()]) > 0 &&
+				(model == nil || sibling.GetCreationTimestamp().After(model.GetCreationTimestamp().Time)) {
+				model = sibling
+			}
+		}
+	}
+	if model == nil {
+		return workload.Injection{}
+	}
+	if _, found := o.injections[model.GetUID()]; !found {
+		o.injections[model.GetUID()] = workload.InjectionIn(ctx, o.state, model, pods[model.GetUID()])
+	}
+	return o.injections[model.GetUID()]
+}
+
+// ownerKey is the UID of obj's controller, or the key of its namespace's orphans.
+func ownerKey(obj cluster.Object) types.UID {
+	if owner := metav1.GetControllerOfNoCopy(obj); owner != nil {
+		return owner.UID
+	}
+	return orphansKey(obj.GetNamespace())
+}
+
+func orphansKey(namespace string) types.UID { return types.UID("orphans/" + namespace) }
+
+// owned lists objects by their controller, as changes laid over the origin's index.
+type owned[T cluster.Object] struct {
+	base    func(types.UID) []T
+	changed map[types.UID][]T
+	// private holds the keys whose slices nothing else refers to.
+	private sets.Set[types.UID]
+}
+
+// of returns the objects under key, by name. Later changes leave the slice as it is.
+func (o *owned[T]) of(key types.UID) []T {
+	delete(o.private, key)
+	if objects, found := o.changed[key]; found {
+		return objects
+	}
+	return o.base(key)
+}
+
+func (o *owned[T]) put(obj T) {
+	key := ownerKey(obj)
+	if i, found := o.search(key, obj.GetName()); found {
+		o.changed[key][i] = obj
+	} else {
+		o.changed[key] = slices.Insert(o.changed[key], i, obj)
+	}
+}
+
+func (o *owned[T]) remove(obj T) {
+	key := ownerKey(obj)
+	if i, found := o.search(key, obj.GetName()); found {
+		o.changed[key] = slices.Delete(o.changed[key], i, i+1)
+	}
+}
+
+// search makes key's slice safe to change, and finds name's place in it.
+func (o *owned[T]) search(key types.UID, name string) (int, bool) {
+	if o.changed == nil {
+		o.changed = map[types.UID][]T{}
+	}
+	if o.private == nil {
+		o.private = sets.New[types.UID]()
+	}
+	if !o.private.Has(key) {
+		o.changed[key] = slices.Clone(o.of(key))
+		o.private.Insert(key)
+	}
+	return slices.BinarySearchFunc(o.changed[key], name, func(obj T, name string) int { return strings.Compare(obj.GetName(), name) })
+}
+
+func (o *owned[T]) fork() owned[T] {
+	o.private = nil
+	return owned[T]{base: o.base, changed: maps.Clone(o.changed)}
+}

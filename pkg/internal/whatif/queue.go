@@ -1,0 +1,124 @@
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// queued is a pod that waits for the scheduler.
+type queued struct {
+	pod *corev1.Pod
+	// original is set for a pod that waits, as it is, in the origin too.
+	original bool
+	// early is set for a DaemonSet's pod on a new node, which gets there before the node is ready for others.
+	early bool
+	// serial orders the pods that were made in the same second.
+	serial int
+	// kind is filled in by likeness.
+	kind *likeness
+}
+
+// compareQueued is the scheduler's order: by priority, then by arrival.
+func compareQueued(a, b *queued) int {
+	if a.early != b.early {
+		if a.early {
+			return -1
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(scheduling.Priority(b.pod), scheduling.Priority(a.pod)),
+		a.pod.CreationTimestamp.Compare(b.pod.CreationTimestamp.Time), cmp.Compare(a.serial, b.serial),
+		cmp.Compare(a.pod.Namespace, b.pod.Namespace), cmp.Compare(a.pod.Name, b.pod.Name))
+}
+
+// schedule tries each waiting pod once.
+func (r *run) schedule(ctx context.Context) error {
+	var waiting []*queued
+	for _, entry := range r.queue {
+		if len(entry.pod.Spec.SchedulingGates) == 0 && r.served(entry.pod) && r.concerns(cluster.RefOf(entry.pod)) {
+			waiting = append(waiting, entry)
+		}
+	}
+	slices.SortFunc(waiting, compareQueued)
+	for _, entry := range waiting {
+		refused, err := r.stillRefused(ctx, entry)
+		if err == nil && !refused {
+			err = r.try(ctx, entry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// served reports whether a scheduler of the pod's schedulerName is known to run.
+func (r *run) served(pod *corev1.Pod) bool {
+	return r.origin.index().schedulers.Has(pod.Spec.SchedulerName) || r.scheduler.HasProfile(pod.Spec.SchedulerName)
+}
+
+func (r *run) try(ctx context.Context, entry *queued) error {
+	pod := entry.pod
+	decision, err := r.scheduler.Decide(ctx, pod)
+	if err != nil {
+		return err
+	}
+	node := r.destination(decision)
+	switch {
+	case node == "":
+	case !r.up(node):
+		r.gap(cluster.Node.Resource, "%s tolerates nodes that are down, so the scheduler would send its pods to one, where they cannot run",
+			cluster.Short(r.state.Top(pod)))
+	case decision.Node == "":
+		r.preempt(pod, decision.Preemption)
+		fallthrough
+	default:
+		return r.place(ctx, pod, node)
+	}
+	r.refusals[entry.likeness()] = len(r.journal)
+	return nil
+}
+
+// destination is the node that a decision leads to, or "". Among equals, one that is up is as likely as any.
+func (r *run) destination(decision *scheduling.Decision) string {
+	if i := slices.IndexFunc(decision.Tied, r.up); i >= 0 {
+		return decision.Tied[i]
+	}
+	if decision.Node == "" && decision.Preemption != nil {
+		return decision.Preemption.Node
+	}
+	return decision.Node
+}
+
+func (r *run) preempt(pod *corev1.Pod, preemption *scheduling.Preemption) {
+	r.preemptions[pod.UID] = &report.Preemption{Node: preemption.Node, Victims: cluster.RefsOf(preemption.Victims)}
+	for _, victim := range preemption.Victims {
+		r.displace(victim)
+		r.remove(victim)
+	}
+}
+
+func (r *run) place(ctx context.Context, pod *corev1.Pod, node string) error {
+	// A manifest's pods start when it is applied, and others once all changes are made.
+	at := r.now
+	if simulated(pod) {
+		at = pod.CreationTimestamp.Time
+	} else {
+		r.placed.Insert(pod.UID)
+	}
+	placed, err := r.scheduler.Bind(ctx, started(pod, at), node)
+	if err != nil {
+		return err
+	}
+	r.track(pod, placed)
+	r.provisionFor(placed)
+	r.notify(placed)
+	return nil
+}

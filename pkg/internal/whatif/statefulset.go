@@ -1,0 +1,200 @@
+package whatif
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	utilfeature "k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/kubernetes/pkg/controller"
+	"k8s.io/kubernetes/pkg/features"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+)
+
+// reviseStatefulSet names, in place, the revision of a new template.
+func (w *World) reviseStatefulSet(set *appsv1.StatefulSet) {
+	set.Status.UpdateRevision = set.Name + "-" + controller.ComputeHash(&set.Spec.Template, nil)
+	if before := w.origin.state.StatefulSets.Get(set.Namespace, set.Name); before != nil && sameTemplate(before, set) {
+		set.Status.UpdateRevision = before.Status.UpdateRevision
+	}
+	if simulated(set) && set.Status.CurrentRevision == "" {
+		set.Status.CurrentRevision = set.Status.UpdateRevision
+	}
+}
+
+// ordinals is a StatefulSet's pods by number.
+type ordinals struct {
+	*appsv1.StatefulSet
+	pods map[int]*corev1.Pod
+	// The wanted pods are those from first up to end. Those below partition keep the current revision.
+	first, end, partition int
+	ordered               bool
+}
+
+func (r *run) ordinalsOf(set *appsv1.StatefulSet) ordinals {
+	o := ordinals{StatefulSet: set, pods: map[int]*corev1.Pod{}, first: workload.FirstOrdinal(set),
+		ordered: set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement}
+	o.end, o.partition = o.first+int(ptr.Deref(set.Spec.Replicas, 1)), o.first
+	if update := set.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		o.partition += int(ptr.Deref(update.Partition, 0))
+	}
+	for _, pod := range r.pods.of(set.UID) {
+		if cluster.Finished(pod) {
+			r.remove(pod)
+		} else if ordinal := workload.Ordinal(pod); ordinal >= 0 {
+			o.pods[ordinal] = pod
+		}
+	}
+	return o
+}
+
+func (o ordinals) descending() []int {
+	numbers := slices.Sorted(maps.Keys(o.pods))
+	slices.Reverse(numbers)
+	return numbers
+}
+
+func (r *run) reconcileStatefulSet(ctx context.Context, set *appsv1.StatefulSet) {
+	ref, o := cluster.RefOf(set), r.ordinalsOf(set)
+	if r.clearedForRecreate(o) && r.createOrdinals(ctx, o) && r.removeSurplus(o) {
+		r.updateOrdinals(o)
+	}
+	if owed := slices.DeleteFunc(slices.Clone(r.owed[ref]), func(pod *corev1.Pod) bool { return workload.Ordinal(pod) >= o.end }); len(owed) > 0 {
+		r.owed[ref] = owed
+	} else {
+		delete(r.owed, ref)
+	}
+
+	pods, changed := r.activePods(set), *set
+	status := &changed.Status
+	status.Replicas, status.ReadyReplicas = int32(len(pods)), count(pods, r.state.Serving)
+	status.AvailableReplicas, status.UpdatedReplicas = status.ReadyReplicas, count(pods, func(pod *corev1.Pod) bool { return !workload.Outdated(set, pod) })
+	if status.UpdatedReplicas == status.Replicas && int(status.ReadyReplicas) == o.end-o.first {
+		status.CurrentRevision = status.UpdateRevision
+	}
+	r.store(&changed)
+}
+
+// retire deletes a pod that its controller will make again once it is gone.
+func (r *run) retire(pod *corev1.Pod) {
+	if pod.DeletionTimestamp == nil {
+		r.terminate(pod)
+		r.notify(pod)
+	}
+}
+
+// clearedForRecreate deletes the old pods under the Recreate strategy, and reports whether none is left.
+func (r *run) clearedForRecreate(o ordinals) bool {
+	cleared := true
+	for _, ordinal := range o.descending() {
+		if pod := o.pods[ordinal]; o.Spec.UpdateStrategy.Type == appsv1.RecreateStatefulSetStrategyType && workload.Outdated(o.StatefulSet, pod) {
+			r.retire(pod)
+			cleared = false
+		}
+	}
+	return cleared
+}
+
+// createOrdinals makes the missing pods, and reports whether the controller goes on. An ordered one
+// stops at the first pod that is not ready, even one of an old revision that never will be.
+func (r *run) createOrdinals(ctx context.Context, o ordinals) bool {
+	ref := cluster.RefOf(o.StatefulSet)
+	allowed := r.allowance(ref, r.pods.of(o.UID))
+	for ordinal := o.first; ordinal < o.end; ordinal++ {
+		if o.pods[ordinal] == nil {
+			if allowed--; allowed < 0 {
+				r.short[ref] = true
+				return false
+			}
+			pod := r.create(ref, r.ordinalPod(ctx, o, ordinal))
+			if pod == nil {
+				return false
+			}
+			o.pods[ordinal] = pod
+		} else if cluster.Waiting(o.pods[ordinal]) {
+			r.makeOrdinalClaims(o, ordinal)
+		}
+		if o.ordered && !r.state.Serving(o.pods[ordinal]) {
+			return false
+		}
+	}
+	return true
+}
+
+// ordinalPod returns the pod to make for an ordinal, once its claims exist, or nil if either is refused.
+func (r *run) ordinalPod(ctx context.Context, o ordinals, ordinal int) *corev1.Pod {
+	like := r.mouldOf(ctx, o.StatefulSet)
+	if ordinal < o.partition && o.Status.CurrentRevision != o.Status.UpdateRevision {
+		// The current revision's template is in a ControllerRevision, which is not read. Its pods show it.
+		pods := r.origin.index().pods[o.UID]
+		if i := slices.IndexFunc(pods, func(pod *corev1.Pod) bool {
+			return pod.Labels[appsv1.ControllerRevisionHashLabelKey] == o.Status.CurrentRevision
+		}); i >= 0 {
+			like = workload.CopyOf(pods[i])
+		}
+	}
+	if like == nil || !r.makeOrdinalClaims(o, ordinal) {
+		return nil
+	}
+	pod := workload.ForOrdinal(like, o.StatefulSet, ordinal)
+	if r.state.Pods.Get(pod.Namespace, pod.Name) != nil {
+		return nil
+	}
+	return pod
+}
+
+func (r *run) makeOrdinalClaims(o ordinals, ordinal int) bool {
+	return !slices.ContainsFunc(workload.ClaimsOf(r.state, o.StatefulSet, ordinal), func(claim *corev1.PersistentVolumeClaim) bool {
+		return !r.makeVolumeClaim(claim, r.at)
+	})
+}
+
+// removeSurplus deletes the pods beyond the wanted ones, highest first, and reports whether there were none.
+func (r *run) removeSurplus(o ordinals) bool {
+	none := true
+	for _, ordinal := range o.descending() {
+		if (ordinal < o.first || ordinal >= o.end) && (none || !o.ordered) && (o.ordered || cluster.Active(o.pods[ordinal])) {
+			r.retire(o.pods[ordinal])
+			none = false
+		}
+	}
+	return none
+}
+
+// updateOrdinals deletes the old pods that a rolling update may replace now, highest first.
+func (r *run) updateOrdinals(o ordinals) {
+	if o.Spec.UpdateStrategy.Type != appsv1.RollingUpdateStatefulSetStrategyType && o.Spec.UpdateStrategy.Type != "" {
+		return
+	}
+	budgeted, spare := utilfeature.DefaultFeatureGate.Enabled(features.MaxUnavailableStatefulSet), 1
+	if update := o.Spec.UpdateStrategy.RollingUpdate; budgeted && update != nil && update.MaxUnavailable != nil {
+		spare, _ = intstr.GetScaledValueFromIntOrPercent(update.MaxUnavailable, o.end-o.first, false)
+	}
+	spare = max(spare, 1)
+	numbers := slices.DeleteFunc(o.descending(), func(ordinal int) bool { return ordinal < o.first || ordinal >= o.end })
+	for _, ordinal := range numbers {
+		if !r.state.Serving(o.pods[ordinal]) {
+			spare--
+		}
+	}
+	for _, ordinal := range numbers {
+		pod := o.pods[ordinal]
+		outdated, ready := ordinal >= o.partition && workload.Outdated(o.StatefulSet, pod), r.state.Serving(pod)
+		if outdated && (!budgeted || !ready || spare > 0) {
+			r.retire(pod)
+			if ready {
+				spare--
+			}
+		}
+		// Without a budget the controller goes down the ordinals one by one, and waits at each.
+		if !budgeted && (outdated || !ready) {
+			return
+		}
+	}
+}

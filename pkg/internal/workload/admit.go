@@ -1,0 +1,200 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/admission"
+	utilfeature "k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/client-go/informers"
+	podutil "k8s.io/kubernetes/pkg/api/pod"
+	"k8s.io/kubernetes/pkg/apis/core"
+	"k8s.io/kubernetes/pkg/features"
+	"k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds"
+	"k8s.io/kubernetes/plugin/pkg/admission/limitranger"
+	"k8s.io/kubernetes/plugin/pkg/admission/priority"
+	"k8s.io/kubernetes/plugin/pkg/admission/runtimeclass"
+	psaapi "k8s.io/pod-security-admission/api"
+	psapolicy "k8s.io/pod-security-admission/policy"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
+
+// Admit returns a copy of a new pod as a State would hold it, and why the server would refuse
+// it, if it would. Quotas are left to Charge. A check whose objects were not read is passed.
+func Admit(ctx context.Context, state *cluster.State, pod *corev1.Pod) (*corev1.Pod, error) {
+	pod = pod.DeepCopy()
+	Default(pod)
+	converted, err := internalOf(pod)
+	if err != nil {
+		return pod, err
+	}
+	internal := converted.(*core.Pod)
+	incomplete := validateCreation(internal)
+
+	refusal := cmp.Or(applyLimitRanges(state, internal), checkAccount(state, pod), applyClasses(ctx, state, internal))
+	podutil.DefaultPodLevelResources(internal)
+	if errs := beyond(validateCreation(internal), incomplete); refusal == nil && len(errs) > 0 {
+		refusal = fmt.Errorf("invalid once its defaults are filled in: %w", errs.ToAggregate())
+	}
+	admitted := &corev1.Pod{}
+	if err := cluster.Scheme.Convert(internal, admitted, nil); err != nil {
+		return pod, err
+	}
+	admitted.Status = corev1.PodStatus{Phase: corev1.PodPending}
+	if len(admitted.Spec.SchedulingGates) > 0 {
+		admitted.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonSchedulingGated}}
+	}
+	mergeLabelKeys(admitted)
+	refusal = cmp.Or(refusal, checkLimitRanges(state, internal), checkPodSecurity(state, admitted))
+	if admitted.Spec.NodeName != "" {
+		admitted.ManagedFields = []metav1.ManagedFieldsEntry{{FieldsV1: metav1.NewFieldsV1(`{"f:spec":{` + cluster.NodeNameField + `:{}}}`)}}
+	}
+	cluster.Prune(admitted)
+	return admitted, refusal
+}
+
+func applyLimitRanges(state *cluster.State, pod *core.Pod) error {
+	for _, limits := range state.LimitRanges.In(pod.Namespace) {
+		if err := limitranger.PodMutateLimitFunc(limits, pod); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkLimitRanges(state *cluster.State, pod *core.Pod) error {
+	for _, limits := range state.LimitRanges.In(pod.Namespace) {
+		if err := limitranger.PodValidateLimitFunc(limits, pod); err != nil {
+			return fmt.Errorf("LimitRange %s: %w", limits.Name, err)
+		}
+	}
+	return nil
+}
+
+// checkAccount takes the default account for granted, since a controller makes one in every namespace.
+func checkAccount(state *cluster.State, pod *corev1.Pod) error {
+	name := cmp.Or(pod.Spec.ServiceAccountName, "default")
+	if name != "default" && state.Knows(cluster.ServiceAccount, pod.Namespace) && state.ServiceAccounts.Get(pod.Namespace, name) == nil {
+		return fmt.Errorf("serviceaccount %q not found", name)
+	}
+	return nil
+}
+
+// applyClasses runs the plugins that give a pod its default tolerations, priority and runtime.
+func applyClasses(ctx context.Context, state *cluster.State, pod *core.Pod) error {
+	tolerations := defaulttolerationseconds.NewDefaultTolerationSeconds()
+	tolerations.InspectFeatureGates(utilfeature.DefaultFeatureGate)
+	plugins := []admission.MutationInterface{tolerations}
+
+	// The factory is never started, so it needs no client.
+	factory := informers.NewSharedInformerFactory(nil, 0)
+	var errs []error
+	if state.Knows(cluster.PriorityClass, "") || state.PriorityClasses.Get("", pod.Spec.PriorityClassName) != nil {
+		plugin := priority.NewPlugin()
+		plugin.SetExternalKubeInformerFactory(factory)
+		for _, class := range state.PriorityClasses.In("") {
+			errs = append(errs, factory.Scheduling().V1().PriorityClasses().Informer().GetIndexer().Add(class))
+		}
+		plugins = append(plugins, plugin)
+	}
+	if name := pod.Spec.RuntimeClassName; name != nil {
+		if class := state.RuntimeClasses.Get("", *name); class != nil {
+			plugin := runtimeclass.NewRuntimeClass()
+			plugin.SetExternalKubeInformerFactory(factory)
+			errs = append(errs, factory.Node().V1().RuntimeClasses().Informer().GetIndexer().Add(class))
+			plugins = append(plugins, plugin)
+		} else if state.Knows(cluster.RuntimeClass, "") {
+			errs = append(errs, fmt.Errorf("RuntimeClass %q not found", *name))
+		}
+	}
+	for _, plugin := range plugins {
+		errs = append(errs, reasonOf(plugin.Admit(ctx, creation(cluster.Pod, pod.Namespace, pod), nil)))
+	}
+	return cmp.Or(errs...)
+}
+
+func creation(kind *cluster.Kind, namespace string, obj runtime.Object) admission.Attributes {
+	return admission.NewAttributesRecord(obj, nil, kind.GroupVersionKind, namespace, "",
+		kind.GroupVersion().WithResource(kind.Resource), "", admission.Create, &metav1.CreateOptions{}, true, nil)
+}
+
+// reasonOf drops the `pods "web-" is forbidden:` that every refusal starts with.
+func reasonOf(err error) error {
+	if !apierrors.IsForbidden(err) {
+		return err
+	}
+	return errors.New(withoutPreamble(err.Error()))
+}
+
+func withoutPreamble(message string) string {
+	if _, reason, found := strings.Cut(message, " is forbidden: "); found {
+		return reason
+	}
+	return strings.TrimPrefix(message, "Error creating: ")
+}
+
+func checkPodSecurity(state *cluster.State, pod *corev1.Pod) error {
+	namespace := state.Namespaces.Get("", pod.Namespace)
+	if namespace == nil || namespace.Labels[psaapi.EnforceLevelLabel] == "" {
+		return nil
+	}
+	// Labels that do not parse give the strictest policy, as they do on the server.
+	policy, _ := psaapi.PolicyToEvaluate(namespace.Labels, psaapi.Policy{Enforce: psaapi.LevelVersion{Version: psaapi.LatestVersion()}})
+	emulated := utilfeature.DefaultMutableFeatureGate.EmulationVersion()
+	evaluator, err := psapolicy.NewEvaluator(psapolicy.DefaultChecks(), new(psaapi.MajorMinorVersion(int(emulated.Major()), int(emulated.Minor()))))
+	if err != nil {
+		return err
+	}
+	if result := psapolicy.AggregateCheckResults(evaluator.EvaluatePod(policy.Enforce, &pod.ObjectMeta, &pod.Spec)); !result.Allowed {
+		return fmt.Errorf("violates PodSecurity %q: %s", policy.Enforce.String(), result.ForbiddenDetail())
+	}
+	return nil
+}
+
+// mergeLabelKeys writes the pod's own values of matchLabelKeys and mismatchLabelKeys into its selectors.
+func mergeLabelKeys(pod *corev1.Pod) {
+	merge := func(selector *metav1.LabelSelector, operator metav1.LabelSelectorOperator, keys []string) {
+		for _, key := range keys {
+			if value, found := pod.Labels[key]; found && selector != nil {
+				selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+			}
+		}
+	}
+	if utilfeature.DefaultFeatureGate.Enabled(features.MatchLabelKeysInPodAffinity) {
+		for _, term := range AffinityTerms(pod) {
+			merge(term.LabelSelector, metav1.LabelSelectorOpIn, term.MatchLabelKeys)
+			merge(term.LabelSelector, metav1.LabelSelectorOpNotIn, term.MismatchLabelKeys)
+		}
+	}
+	if utilfeature.DefaultFeatureGate.Enabled(features.MatchLabelKeysInPodTopologySpreadSelectorMerge) {
+		for _, constraint := range pod.Spec.TopologySpreadConstraints {
+			merge(constraint.LabelSelector, metav1.LabelSelectorOpIn, constraint.MatchLabelKeys)
+		}
+	}
+}
+
+// AffinityTerms lists the pod's affinity and anti-affinity terms, required or not. They share the pod's selectors.
+func AffinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
+	var terms []corev1.PodAffinityTerm
+	add := func(required []corev1.PodAffinityTerm, preferred []corev1.WeightedPodAffinityTerm) {
+		terms = append(terms, required...)
+		for _, weighted := range preferred {
+			terms = append(terms, weighted.PodAffinityTerm)
+		}
+	}
+	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAffinity != nil {
+		add(affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
+	}
+	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
+		add(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
+	}
+	return terms
+}

@@ -1,0 +1,142 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/kubernetes/pkg/controller"
+	psaapi "k8s.io/pod-security-admission/api"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// NotCreated says why the API server would refuse a workload's next pod today. Ask it of a workload that
+// is short of pods: a full quota refuses the next pod of a healthy one too.
+func NotCreated(ctx context.Context, state *cluster.State, ref report.Ref) (reason string, blocked bool) {
+	for _, maker := range makers(state, ref) {
+		if err := refusalOfNext(ctx, state, maker); err != nil {
+			return err.Error(), true
+		}
+		if reason := ReportedRefusal(state, maker); reason != "" {
+			return reason, true
+		}
+	}
+	return "", false
+}
+
+// makers returns the controllers that make a workload's pods themselves and still want some, newest first.
+func makers(state *cluster.State, ref report.Ref) []cluster.Object {
+	obj := state.Get(ref)
+	template, _ := Template(obj)
+	if template != nil && !cluster.Deployment.Is(ref) && !cluster.CronJob.Is(ref) {
+		return []cluster.Object{obj}
+	}
+	var found []cluster.Object
+	for _, child := range children(state, ref, Kinds()...) {
+		if wanted, _ := Wanted(state, cluster.RefOf(child)); wanted > 0 {
+			found = append(found, makers(state, cluster.RefOf(child))...)
+		}
+	}
+	if len(found) == 0 && template != nil {
+		return []cluster.Object{obj}
+	}
+	slices.SortStableFunc(found, func(a, b cluster.Object) int { return b.GetCreationTimestamp().Compare(a.GetCreationTimestamp().Time) })
+	return found
+}
+
+func refusalOfNext(ctx context.Context, state *cluster.State, maker cluster.Object) error {
+	pods := unfinishedPods(state, maker)
+	pod, err := Admit(ctx, state, PodOf(maker))
+	if err != nil {
+		return err
+	}
+	if _, err := Charge(state, InjectionIn(ctx, state, maker, pods).Into(maker, pod)); err != nil {
+		return err
+	}
+	if set, stateful := maker.(*appsv1.StatefulSet); stateful {
+		for _, claim := range ClaimsOf(state, set, FirstOrdinal(set)+len(pods)) {
+			if _, err := Charge(state, claim); err != nil && state.Get(cluster.RefOf(claim)) == nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// modelled maps the words of a refusal that Admit or Charge would repeat, if it still held, to what they read.
+var modelled = map[string]*cluster.Kind{
+	"exceeded quota": cluster.ResourceQuota, "failed quota": cluster.ResourceQuota, "status unknown for quota": cluster.ResourceQuota,
+	"usage per Container": cluster.LimitRange, "usage per Pod": cluster.LimitRange, "limit to request ratio": cluster.LimitRange,
+	"no PriorityClass with name": cluster.PriorityClass, "pod rejected: RuntimeClass": cluster.RuntimeClass,
+	"error looking up service account": cluster.ServiceAccount,
+}
+
+// ReportedRefusal is the controller's own last word on why it could not create a pod, or "". A reason that
+// Admit and Charge can check is left to them, because a controller's report outlasts its cause.
+func ReportedRefusal(state *cluster.State, maker cluster.Object) string {
+	message := failureCondition(maker)
+	if _, hasConditions := maker.(*appsv1.ReplicaSet); !hasConditions {
+		message = cmp.Or(message, failureEvent(state, maker))
+	}
+	for words, kind := range modelled {
+		if strings.Contains(message, words) && state.Knows(kind, maker.GetNamespace()) {
+			return ""
+		}
+	}
+	if namespace := state.Namespaces.Get("", maker.GetNamespace()); strings.Contains(message, "violates PodSecurity") &&
+		namespace != nil && namespace.Labels[psaapi.EnforceLevelLabel] != "" {
+		return ""
+	}
+	return withoutPreamble(message)
+}
+
+func failureCondition(maker cluster.Object) string {
+	switch maker := maker.(type) {
+	case *appsv1.ReplicaSet:
+		for _, c := range maker.Status.Conditions {
+			if c.Reason == controller.FailedCreatePodReason && c.Status == corev1.ConditionTrue {
+				return c.Message
+			}
+		}
+	case *corev1.ReplicationController:
+		for _, c := range maker.Status.Conditions {
+			if c.Reason == controller.FailedCreatePodReason && c.Status == corev1.ConditionTrue {
+				return c.Message
+			}
+		}
+	case *appsv1.Deployment:
+		for _, c := range maker.Status.Conditions {
+			if c.Reason == controller.FailedCreatePodReason && c.Status == corev1.ConditionTrue {
+				return c.Message
+			}
+		}
+	}
+	return ""
+}
+
+// failureEvent returns the controller's latest failure to create a pod, unless it has succeeded since.
+func failureEvent(state *cluster.State, maker cluster.Object) string {
+	var failed, succeeded time.Time
+	var message string
+	for _, event := range state.Events.In(maker.GetNamespace()) {
+		if event.InvolvedObject.UID != maker.GetUID() || event.InvolvedObject.Name != maker.GetName() {
+			continue
+		}
+		at := cmp.Or(event.LastTimestamp.Time, event.EventTime.Time, event.CreationTimestamp.Time)
+		if event.Reason == controller.FailedCreatePodReason && !at.Before(failed) {
+			failed, message = at, event.Message
+		} else if event.Reason == controller.SuccessfulCreatePodReason && at.After(succeeded) {
+			succeeded = at
+		}
+	}
+	if succeeded.After(failed) {
+		return ""
+	}
+	return message
+}

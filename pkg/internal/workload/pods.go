@@ -1,0 +1,116 @@
+package workload
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
+
+// PodOf returns the pod that a controller makes from its template, before admission and before it has a
+// name, an ordinal or a node of its own.
+func PodOf(owner cluster.Object) *corev1.Pod {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+		Namespace: owner.GetNamespace(), GenerateName: owner.GetName() + "-", OwnerReferences: ControlledBy(owner),
+	}}
+	if template, _ := Template(owner); template != nil {
+		pod.Labels, pod.Annotations, pod.Spec = maps.Clone(template.Labels), maps.Clone(template.Annotations), *template.Spec.DeepCopy()
+	}
+	switch owner := owner.(type) {
+	case *appsv1.DaemonSet:
+		daemonutil.AddOrUpdateDaemonPodTolerations(&pod.Spec)
+		metav1.SetMetaDataLabel(&pod.ObjectMeta, DaemonGenerationLabel, owner.Annotations[appsv1.DeprecatedTemplateGeneration])
+	case *appsv1.StatefulSet:
+		metav1.SetMetaDataLabel(&pod.ObjectMeta, appsv1.ControllerRevisionHashLabelKey, owner.Status.UpdateRevision)
+	}
+	return pod
+}
+
+// ControlledBy returns the ownerReferences of an object that owner makes.
+func ControlledBy(owner cluster.Object) []metav1.OwnerReference {
+	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, cluster.KindOf(owner).GroupVersionKind)}
+}
+
+// identityLabels tell a pod from its siblings, and so say nothing of what kind of pod it is.
+var identityLabels = []string{appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel, batchv1.JobCompletionIndexAnnotation}
+
+// SharedLabels returns the labels that the pod may have in common with its siblings.
+func SharedLabels(pod *corev1.Pod) labels.Set {
+	shared := maps.Clone(pod.Labels)
+	for _, key := range identityLabels {
+		delete(shared, key)
+	}
+	return shared
+}
+
+// ForNode returns a DaemonSet's pod as it is made for one node.
+func ForNode(pod *corev1.Pod, node string) *corev1.Pod {
+	pinned := *pod
+	pinned.Spec.Affinity = daemonutil.ReplaceDaemonSetPodNodeNameNodeAffinity(pod.Spec.Affinity.DeepCopy(), node)
+	return &pinned
+}
+
+// FirstOrdinal is the number of a StatefulSet's first pod.
+func FirstOrdinal(set *appsv1.StatefulSet) int {
+	if set.Spec.Ordinals == nil {
+		return 0
+	}
+	return int(set.Spec.Ordinals.Start)
+}
+
+// Ordinal is the number at the end of a StatefulSet pod's name, or -1.
+func Ordinal(pod *corev1.Pod) int {
+	ordinal, err := strconv.Atoi(pod.Name[strings.LastIndex(pod.Name, "-")+1:])
+	if err != nil {
+		return -1
+	}
+	return ordinal
+}
+
+// ForOrdinal returns a StatefulSet's pod with the name, labels and volumes of one ordinal.
+func ForOrdinal(pod *corev1.Pod, set *appsv1.StatefulSet, ordinal int) *corev1.Pod {
+	numbered := *pod
+	numbered.Name = fmt.Sprintf("%s-%d", set.Name, ordinal)
+	numbered.Labels = labels.Merge(pod.Labels, labels.Set{appsv1.StatefulSetPodNameLabel: numbered.Name, appsv1.PodIndexLabel: strconv.Itoa(ordinal)})
+	numbered.Spec.Volumes = slices.Clone(pod.Spec.Volumes)
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		claim := &corev1.PersistentVolumeClaimVolumeSource{ClaimName: template.Name + "-" + numbered.Name}
+		numbered.Spec.Volumes = append(slices.DeleteFunc(numbered.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == template.Name }),
+			corev1.Volume{Name: template.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: claim}})
+	}
+	return &numbered
+}
+
+// ClaimsOf returns the claims that a StatefulSet makes for one ordinal.
+func ClaimsOf(state *cluster.State, set *appsv1.StatefulSet, ordinal int) []*corev1.PersistentVolumeClaim {
+	var claims []*corev1.PersistentVolumeClaim
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		claim := template.DeepCopy()
+		claim.Namespace, claim.Name = set.Namespace, fmt.Sprintf("%s-%s-%d", template.Name, set.Name, ordinal)
+		Default(claim)
+		UseDefaultClass(state, claim)
+		claims = append(claims, claim)
+	}
+	return claims
+}
+
+// CopyOf returns a pod like one that has existed, without its identity, its node or its status.
+func CopyOf(pod *corev1.Pod) *corev1.Pod {
+	like := &corev1.Pod{Spec: pod.Spec, Status: corev1.PodStatus{Phase: corev1.PodPending}, ObjectMeta: metav1.ObjectMeta{
+		Namespace: pod.Namespace, GenerateName: pod.GenerateName, OwnerReferences: pod.OwnerReferences, Labels: pod.Labels, Annotations: pod.Annotations,
+	}}
+	if !cluster.CreatedWithNodeName(pod) {
+		like.Spec.NodeName = ""
+	}
+	return like
+}

@@ -3,13 +3,16 @@ package cmd
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
 
 	"github.com/kubectl-placement/kubectl-placement/examples"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
@@ -23,20 +26,53 @@ type inputFlags struct {
 }
 
 func addInputFlags(cmd *cobra.Command) *inputFlags {
-	f := &inputFlags{config: genericclioptions.NewConfigFlags(true)}
-	f.config.AddFlags(cmd.Flags())
+	f := addConnectionFlags(cmd)
 	cmd.Flags().StringVar(&f.snapshot, "snapshot", "",
 		"Read the cluster from this file or folder: a saved snapshot, or kubectl's output; or example:NAME. No connection is made.")
 	return f
 }
 
-// namespace is -n, or else the context's. A saved cluster has no context, so its default is "default".
-func (f *inputFlags) namespace() (string, error) {
-	if f.snapshot != "" {
-		return cmp.Or(*f.config.Namespace, metav1.NamespaceDefault), nil
+var commonConnectionFlags = []string{"kubeconfig", "context", "namespace", "as", "request-timeout"}
+
+// addConnectionFlags adds all of kubectl's, but shows only the common ones in help.
+func addConnectionFlags(cmd *cobra.Command) *inputFlags {
+	f := &inputFlags{config: genericclioptions.NewConfigFlags(true)}
+	flags := pflag.NewFlagSet("connection", pflag.ContinueOnError)
+	f.config.AddFlags(flags)
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains(commonConnectionFlags, flag.Name) })
+	flags.Lookup("kubeconfig").Usage = "The kubeconfig file to use. kubectl's other connection flags work too."
+	flags.Lookup("namespace").Usage = "The namespace to ask about."
+	flags.Lookup("as").Usage = "The user or service account to act as."
+	flags.Lookup("request-timeout").Usage = "The time limit of each request, such as 2m. With 0, a server may be silent for 30s."
+	flags.VarP(newVerbosity(), "v", "v", "Log to standard error at this level; 6 shows each request.")
+	cmd.Flags().AddFlagSet(flags)
+	return f
+}
+
+// verbosity is klog's -v. The Kubernetes libraries log nothing until it is set.
+type verbosity struct{ klog.Level }
+
+func newVerbosity() *verbosity {
+	klog.SetLogger(klog.Logger{})
+	return &verbosity{}
+}
+
+func (v *verbosity) Type() string { return "level" }
+
+func (v *verbosity) Set(level string) error {
+	if level != "0" {
+		klog.ClearLogger()
 	}
+	return v.Level.Set(level)
+}
+
+// namespace is -n, or else the context's. A saved cluster needs no kubeconfig, and an example ignores it.
+func (f *inputFlags) namespace() (string, error) {
 	namespace, _, err := f.config.ToRawKubeConfigLoader().Namespace()
-	if clientcmd.IsEmptyConfig(err) {
+	switch _, isExample, _ := exampleFile(f.snapshot); {
+	case isExample || f.snapshot != "" && err != nil:
+		return cmp.Or(*f.config.Namespace, metav1.NamespaceDefault), nil
+	case clientcmd.IsEmptyConfig(err):
 		return "", errNoKubeconfig
 	}
 	return namespace, err
@@ -47,9 +83,11 @@ func (f *inputFlags) toReader(streams genericiooptions.IOStreams) (source.Reader
 		return source.Saved{FS: examples.Files, Path: file}, err
 	}
 	if f.snapshot != "" {
-		return source.Saved{Path: f.snapshot, Stdin: streams.In}, nil
+		saved := source.Saved{Path: f.snapshot, Stdin: streams.In}
+		return watchedReader{saved, streams.ErrOut, func() string { return "Reading the saved cluster" }}, nil
 	}
-	return f.toLive()
+	live, err := f.toLive()
+	return watchedReader{live, streams.ErrOut, liveProgress(live)}, err
 }
 
 func (f *inputFlags) toLive() (*source.Live, error) {
@@ -83,12 +121,21 @@ func (f *inputFlags) toRESTConfig() (*rest.Config, error) {
 
 func (f *inputFlags) toShell() kubectl.Shell {
 	var shell kubectl.Shell
-	if *f.config.KubeConfig != "" && f.snapshot == "" {
-		shell.Connection = append(shell.Connection, "--kubeconfig", *f.config.KubeConfig)
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" && (f.snapshot == "" || flag == "--context") {
+				shell.Connection = append(shell.Connection, flag, value)
+			}
+		}
 	}
-	if *f.config.Context != "" {
-		shell.Connection = append(shell.Connection, "--context", *f.config.Context)
-	}
+	// These choose the cluster and the identity. Credentials are never printed.
+	add("--kubeconfig", *f.config.KubeConfig)
+	add("--context", *f.config.Context)
+	add("--cluster", *f.config.ClusterName)
+	add("--server", *f.config.APIServer)
+	add("--user", *f.config.AuthInfoName)
+	add("--as", *f.config.Impersonate)
+	add("--as-group", *f.config.ImpersonateGroup...)
 	if f.snapshot != "" {
 		shell.Source = []string{"--snapshot", f.snapshot}
 	}

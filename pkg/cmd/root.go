@@ -62,5 +62,6 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(newExamples(streams), newVersion(streams))
 
+	root.AddCommand(newSnapshot(streams))
 	return root
 }

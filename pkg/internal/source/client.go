@@ -57,12 +57,13 @@ func (c *client) request(r resource, namespace string) *rest.Request {
 	return c.rest.Get().AbsPath(groupPath(r.GroupVersion())).NamespaceIfScoped(namespace, r.namespaced && namespace != "").Resource(r.plural)
 }
 
-// accept asks for all of a known kind, and for only the metadata of another.
-func accept(r resource, metadataKind string) string {
-	if cluster.KindNamed(r.GroupKind()) != nil {
-		return runtime.ContentTypeJSON
+// accept asks for all of a known kind, and for only the metadata of another. JSON is the last resort.
+func accept(r resource, contentType, metadataKind string) string {
+	if cluster.KindNamed(r.GroupKind()) == nil {
+		as := ";as=" + metadataKind + ";g=meta.k8s.io;v=v1"
+		contentType += as + "," + runtime.ContentTypeJSON + as
 	}
-	return runtime.ContentTypeJSON + ";as=" + metadataKind + ";g=meta.k8s.io;v=v1," + runtime.ContentTypeJSON
+	return contentType + "," + runtime.ContentTypeJSON
 }
 
 // fetch returns a small answer whole.
@@ -84,7 +85,7 @@ func (c *client) getJSON(ctx context.Context, at string, into any) error {
 }
 
 func (c *client) get(ctx context.Context, r resource, namespace, name string) (cluster.Object, error) {
-	body, err := fetch(ctx, c.request(r, namespace).Name(name).SetHeader("Accept", accept(r, "PartialObjectMetadata")))
+	body, err := fetch(ctx, c.request(r, namespace).Name(name).SetHeader("Accept", accept(r, runtime.ContentTypeJSON, "PartialObjectMetadata")))
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +124,7 @@ func (c *client) list(ctx context.Context, r resource, namespace, fieldSelector 
 func (c *client) eachPage(ctx context.Context, r resource, namespace, fieldSelector string, size int, add func(cluster.Object)) error {
 	decoder := newListDecoder(r.GroupVersionKind, add)
 	for next := ""; ; {
-		request := c.request(r, namespace).SetHeader("Accept", accept(r, "PartialObjectMetadataList"))
+		request := c.request(r, namespace).SetHeader("Accept", accept(r, runtime.ContentTypeProtobuf, "PartialObjectMetadataList"))
 		for name, value := range map[string]string{"fieldSelector": fieldSelector, "limit": strconv.Itoa(size), "continue": next} {
 			if value != "" && value != "0" {
 				request.Param(name, value)

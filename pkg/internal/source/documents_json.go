@@ -5,11 +5,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 )
 
-var errCutShort = fmt.Errorf("the input is cut short: %w", io.ErrUnexpectedEOF)
+var errCutShort = errors.New("the input is cut short")
+
+// cutShort is for a read that must not meet the end of its input.
+func cutShort(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errCutShort
+	}
+	return err
+}
 
 // jsonStream decodes JSON piece by piece, and knows the line that it has reached.
 type jsonStream struct {
@@ -144,8 +151,8 @@ func (s *splitter) syntaxError(j *jsonStream, err error) error {
 	if err == nil {
 		return nil
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return s.errorAt(j.line+bytes.Count(j.ahead, []byte("\n")), errCutShort)
+	if err = cutShort(err); errors.Is(err, errCutShort) {
+		return s.errorAt(j.line+bytes.Count(j.ahead, []byte("\n")), err)
 	}
 	return s.errorAt(j.lineOfValue(), err)
 }

@@ -38,10 +38,9 @@ type reading struct {
 	*client
 	config *rest.Config
 	// mutex guards the fields below while requests run side by side.
-	mutex  sync.Mutex
-	state  *cluster.State
-	types  map[schema.GroupKind]resource
-	unread unreadOwners
+	mutex sync.Mutex
+	Snapshot
+	types map[schema.GroupKind]resource
 }
 
 // Read implements Reader.
@@ -50,8 +49,16 @@ func (l *Live) Read(ctx context.Context, request Request) (*cluster.State, []rep
 	if err != nil {
 		return nil, nil, err
 	}
-	r.state.Gaps = append(r.state.Gaps, r.unread.gaps(r.state, request.Namespace, targets)...)
-	return r.state, targets, nil
+	return r.stateFor(request.Namespace, targets), targets, nil
+}
+
+// Snapshot reads Everything.
+func (l *Live) Snapshot(ctx context.Context) (*Snapshot, error) {
+	r, _, err := l.read(ctx, Request{Needs: Everything()})
+	if err != nil {
+		return nil, err
+	}
+	return &r.Snapshot, nil
 }
 
 func (l *Live) read(ctx context.Context, request Request) (*reading, []report.Ref, error) {
@@ -60,8 +67,8 @@ func (l *Live) read(ctx context.Context, request Request) (*reading, []report.Re
 		return nil, nil, err
 	}
 	r := &reading{
-		client: c, config: l.Config, state: cluster.New(time.Now().UTC().Truncate(time.Second)),
-		types: map[schema.GroupKind]resource{}, unread: unreadOwners{},
+		client: c, config: l.Config, types: map[schema.GroupKind]resource{},
+		Snapshot: Snapshot{State: cluster.New(time.Now().UTC().Truncate(time.Second)), unread: unreadOwners{}},
 	}
 	if err := r.readVersion(ctx); err != nil {
 		return nil, nil, err
@@ -89,9 +96,9 @@ func (r *reading) readVersion(ctx context.Context) error {
 	case fatal(err):
 		return r.explain("the server's version", err)
 	default:
-		r.state.Gaps = append(r.state.Gaps, report.Gap{Subject: "version", Message: "the server's version could not be read: " + cause(err).Error()})
+		r.State.Gaps = append(r.State.Gaps, report.Gap{Subject: "version", Message: "the server's version could not be read: " + cause(err).Error()})
 	}
-	r.state.Version = info.GitVersion
+	r.State.Version = info.GitVersion
 	if parsed, err := utilversion.ParseGeneric(info.GitVersion); err == nil && parsed.AtLeast(streamsLists) {
 		r.page = 0
 	}
@@ -150,7 +157,7 @@ func (r *reading) put(objects ...cluster.Object) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, obj := range objects {
-		r.state.Put(obj)
+		r.State.Put(obj)
 	}
 }
 
@@ -158,8 +165,8 @@ func (r *reading) put(objects ...cluster.Object) {
 func (r *reading) readTarget(ctx context.Context, target report.Ref) error {
 	kind := cluster.KindNamed(cluster.GroupKind(target))
 	r.mutex.Lock()
-	found, of := r.state.Get(target) != nil, r.types[cluster.GroupKind(target)]
-	listed, whole := r.state.Knows(kind, target.Namespace), r.state.Knows(kind, "")
+	found, of := r.State.Get(target) != nil, r.types[cluster.GroupKind(target)]
+	listed, whole := r.State.Knows(kind, target.Namespace), r.State.Knows(kind, "")
 	r.mutex.Unlock()
 	if found || whole {
 		return nil

@@ -36,20 +36,35 @@ type loader struct {
 	ctx context.Context
 	description
 	objects []cluster.Object
+	pods    *podDecoder
 	// listed holds the kinds that the files show to have been read.
 	listed map[*cluster.Kind]bool
 	// dumped holds the namespaces of a cluster-info dump.
 	dumped []string
 	latest time.Time
-	unread unreadOwners
+	// snapshot is set if a file was one.
+	snapshot *Snapshot
 }
 
 func newLoader(ctx context.Context) *loader {
-	return &loader{ctx: ctx, listed: map[*cluster.Kind]bool{}}
+	return &loader{ctx: ctx, pods: newPodDecoder(), listed: map[*cluster.Kind]bool{}}
 }
 
 func (l *loader) readFile(name string, in io.Reader) error {
-	return EachDocument(name, in, l.add)
+	content, err := decompressed(in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if start, _ := content.Peek(len(snapshotMagic)); string(start) != snapshotMagic {
+		return EachDocument(name, content, l.add)
+	}
+	if l.snapshot != nil {
+		return fmt.Errorf("%s is a second snapshot; name one file", name)
+	}
+	if l.snapshot, err = readSnapshot(l.ctx, content); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
 }
 
 func (l *loader) add(doc Document) error {
@@ -57,6 +72,8 @@ func (l *loader) add(doc Document) error {
 	switch {
 	case l.ctx.Err() != nil:
 		return l.ctx.Err()
+	case len(l.objects) >= maxObjects:
+		return errTooMany
 	case doc.List:
 		return l.addList(doc)
 	case doc.Kind == descriptionKind && (doc.APIVersion == "" || doc.APIVersion == report.APIVersion):
@@ -66,6 +83,10 @@ func (l *loader) add(doc Document) error {
 	case gvk.GroupKind() == secretKind:
 		return nil
 	}
+	return l.addObject(gvk, doc)
+}
+
+func (l *loader) addObject(gvk schema.GroupVersionKind, doc Document) error {
 	obj, err := decodeJSON(gvk, doc.JSON)
 	if err != nil {
 		return err
@@ -75,12 +96,16 @@ func (l *loader) add(doc Document) error {
 	}
 	l.latest = latestTime(obj, l.latest)
 	l.listed[cluster.KindOf(obj)] = true
-	if wanted(obj) {
-		applyDefaults(obj)
-		cluster.Prune(obj)
-		l.objects = append(l.objects, obj)
+	if !wanted(obj) {
+		return nil
 	}
-	return nil
+	applyDefaults(obj)
+	cluster.Prune(obj)
+	if pod, isPod := obj.(*corev1.Pod); isPod {
+		obj, err = l.pods.share(pod)
+	}
+	l.objects = append(l.objects, obj)
+	return err
 }
 
 // typeOf lets a file that was written by hand leave out the apiVersion of a known kind.
@@ -121,7 +146,13 @@ func (l *loader) addVersion(doc Document) error {
 	return nil
 }
 
-func (l *loader) finish(name string) (*cluster.State, error) {
+func (l *loader) finish(name string) (*Snapshot, error) {
+	if l.snapshot != nil && len(l.objects) > 0 {
+		return nil, fmt.Errorf("%s mixes a snapshot with other files; name one file", name)
+	}
+	if l.snapshot != nil {
+		return l.snapshot, nil
+	}
 	if len(l.listed) == 0 && !l.Complete {
 		return nil, fmt.Errorf("%s holds no Kubernetes objects", name)
 	}
@@ -142,7 +173,7 @@ func (l *loader) finish(name string) (*cluster.State, error) {
 			state.Coverage[kind] = cluster.Coverage{Problem: "not in the saved files"}
 		}
 	}
-	return state, nil
+	return &Snapshot{State: state}, nil
 }
 
 // putAll sorts first, since tables fill fastest in order. Of two objects with one name, the later stays.

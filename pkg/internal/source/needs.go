@@ -44,8 +44,8 @@ func (r *reading) readNeeds(ctx context.Context, request Request, home string) e
 		return err
 	}
 	// With no pod to look at, a search for trouble would find none.
-	pods := r.state.Coverage[cluster.Pod]
-	blind := !r.state.Knows(cluster.Pod, request.Namespace) && (request.Namespace != "" || len(pods.Namespaces) == 0)
+	pods := r.State.Coverage[cluster.Pod]
+	blind := !r.State.Knows(cluster.Pod, request.Namespace) && (request.Namespace != "" || len(pods.Namespaces) == 0)
 	if blind && pods.Problem != "" && len(request.Args) == 0 {
 		return fmt.Errorf("cannot read pods: %s", problem("list", resourceOf(cluster.Pod), request.Namespace, errForbidden))
 	}
@@ -77,15 +77,15 @@ func (r *reading) readAllowed(ctx context.Context, refused []cluster.Need, home 
 		if _, err := r.readLists(ctx, inEach(r.namespacesToTry(ctx, home), cluster.Need{Kind: cluster.Pod})); err != nil {
 			return err
 		}
-		allowed = r.state.Coverage[cluster.Pod].Namespaces
+		allowed = r.State.Coverage[cluster.Pod].Namespaces
 	}
 	_, err := r.readLists(ctx, inEach(allowed, refused...))
 	return err
 }
 
 func (r *reading) namespacesToTry(ctx context.Context, home string) []string {
-	namespaces := r.state.List(cluster.Namespace.GroupKind(), "")
-	if _, tried := r.state.Coverage[cluster.Namespace]; !tried {
+	namespaces := r.State.List(cluster.Namespace.GroupKind(), "")
+	if _, tried := r.State.Coverage[cluster.Namespace]; !tried {
 		namespaces, _ = r.list(ctx, resourceOf(cluster.Namespace), "", "")
 	}
 	names := slices.DeleteFunc(cluster.Names(namespaces), func(name string) bool { return name == home })
@@ -123,7 +123,7 @@ func (r *reading) readLists(ctx context.Context, needs []cluster.Need) (refused 
 }
 
 func (r *reading) cover(need cluster.Need, err error) {
-	coverage := r.state.Coverage[need.Kind]
+	coverage := r.State.Coverage[need.Kind]
 	switch {
 	case err != nil:
 		coverage.Problem = cmp.Or(coverage.Problem, problem("list", resourceOf(need.Kind), need.Namespace, err))
@@ -133,7 +133,7 @@ func (r *reading) cover(need cluster.Need, err error) {
 		coverage.Namespaces = append(coverage.Namespaces, need.Namespace)
 		slices.Sort(coverage.Namespaces)
 	}
-	r.state.Coverage[need.Kind] = coverage
+	r.State.Coverage[need.Kind] = coverage
 }
 
 // listKind lists a kind in the newest version that the server has. A kind that it lacks has no objects.

@@ -96,7 +96,7 @@ func (r *reading) readOwners(ctx context.Context, namespace string, targets []re
 	asked := map[report.Ref]bool{}
 	for {
 		byKind := map[schema.GroupKind][]report.Ref{}
-		for ref := range missingOwners(r.state, append(ownedIn(r.state, namespace), objectsOf(r.state, targets)...)) {
+		for ref := range missingOwners(r.State, append(ownedIn(r.State, namespace), objectsOf(r.State, targets)...)) {
 			if !asked[ref] {
 				asked[ref], byKind[cluster.GroupKind(ref)] = true, append(byKind[cluster.GroupKind(ref)], ref)
 			}
@@ -186,9 +186,9 @@ func (r *reading) settle(of resource, refs []report.Ref, found []cluster.Object)
 	defer r.mutex.Unlock()
 	for _, ref := range refs {
 		if obj := byRef[of.ref(ref.Namespace, ref.Name)]; obj != nil {
-			r.state.Put(obj)
-		} else if r.state.Get(ref) == nil {
-			r.state.Gone[ref] = true
+			r.State.Put(obj)
+		} else if r.State.Get(ref) == nil {
+			r.State.Gone[ref] = true
 		}
 	}
 }

@@ -30,13 +30,12 @@ func (s Saved) Read(ctx context.Context, request Request) (*cluster.State, []rep
 	if err := s.loadInto(l); err != nil {
 		return nil, nil, err
 	}
-	state, err := l.finish(s.Path)
+	snapshot, err := l.finish(s.Path)
 	if err != nil {
 		return nil, nil, err
 	}
-	targets, err := parseTargets(request.Args, request.Namespace, typesIn(state))
-	state.Gaps = append(state.Gaps, l.unread.gaps(state, request.Namespace, targets)...)
-	return state, targets, err
+	targets, err := parseTargets(request.Args, request.Namespace, typesIn(snapshot.State))
+	return snapshot.stateFor(request.Namespace, targets), targets, err
 }
 
 // Load reads the saved file or folder that is called name in fsys.

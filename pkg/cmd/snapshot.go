@@ -1,0 +1,88 @@
+package cmd
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+	"k8s.io/cli-runtime/pkg/printers"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
+)
+
+func newSnapshot(streams genericiooptions.IOStreams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "snapshot FILE",
+		Short: "Save the cluster to a file, to ask about it later or elsewhere",
+		Long: "Save what the other commands read, for all namespaces, in one compressed file that only you can read.\n" +
+			"It holds no Secrets, ConfigMaps, environment values, commands or arguments. FILE may be - for standard output.\n\n" +
+			"Exit codes: 0 saved; 2 nothing was saved.",
+		Example: `  # Keep the cluster as it is during an incident
+  kubectl placement snapshot incident.snapshot
+
+  # Ask about it afterwards, with no connection
+  kubectl placement why -A --snapshot incident.snapshot`,
+	}
+	input := addConnectionFlags(cmd)
+	cmd.Flags().Lookup("namespace").Usage = "The namespace to save if you may not read all of them."
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 || args[0] == "" {
+			return errors.New("name one file to write: kubectl placement snapshot FILE")
+		}
+		return saveSnapshot(cmd.Context(), input, args[0], streams)
+	}
+	return cmd
+}
+
+func saveSnapshot(ctx context.Context, input *inputFlags, file string, streams genericiooptions.IOStreams) error {
+	write, err := writerTo(file, streams.Out)
+	if err != nil {
+		return err
+	}
+	live, err := input.toLive()
+	if err != nil {
+		return err
+	}
+	stop := showProgress(streams.ErrOut, liveProgress(live))
+	snapshot, err := live.Snapshot(ctx)
+	stop()
+	if err != nil {
+		return err
+	}
+	var content bytes.Buffer
+	if err := snapshot.Encode(&content); err != nil {
+		return err
+	}
+	if err := write(content.Bytes()); err != nil {
+		return err
+	}
+	for _, gap := range snapshot.Gaps() {
+		_, _ = fmt.Fprintln(streams.ErrOut, render.Printable("Warning: "+gap.Subject+": "+gap.Message))
+	}
+	if file == "-" {
+		return nil
+	}
+	_, err = fmt.Fprintf(streams.Out, "Saved %s and %s to %s (%d KiB).\n", phrase.Count(snapshot.State.Nodes.Len(), "node"),
+		phrase.Count(snapshot.State.Pods.Len(), "pod"), render.Printable(file), (content.Len()+1023)/1024)
+	return err
+}
+
+func writerTo(file string, stdout io.Writer) (func([]byte) error, error) {
+	if file != "-" {
+		destination, err := source.NewDestination(file)
+		return destination.Write, err
+	}
+	if printers.IsTerminal(stdout) {
+		return nil, errors.New("a snapshot is not text; name a file, or redirect standard output")
+	}
+	return func(content []byte) error {
+		_, err := stdout.Write(content)
+		return err
+	}, nil
+}

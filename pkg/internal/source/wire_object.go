@@ -1,0 +1,132 @@
+package source
+
+import (
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
+
+const nodeStatusImages = 8
+
+// protoObject has the generated protobuf methods, as every type in a State does.
+type protoObject interface {
+	Marshal() ([]byte, error)
+	Unmarshal([]byte) error
+}
+
+// protoDecoder turns one message into a pruned object. It keeps no reference to the message.
+type protoDecoder func(message []byte) (cluster.Object, error)
+
+func newProtoDecoder(gvk schema.GroupVersionKind) protoDecoder {
+	switch gvk {
+	case cluster.Pod.GroupVersionKind:
+		return newPodDecoder().decode
+	case cluster.Node.GroupVersionKind:
+		return (&nodeDecoder{images: memo[*corev1.ContainerImage]{}}).decode
+	}
+	var scratch []byte
+	return func(message []byte) (cluster.Object, error) {
+		obj, err := newObject(gvk)
+		if err != nil {
+			return nil, err
+		}
+		scratch = appendWithoutManagedFields(scratch[:0], message)
+		if err := obj.(protoObject).Unmarshal(scratch); err != nil {
+			return nil, err
+		}
+		if obj, err = toHeldVersion(gvk, obj); err != nil {
+			return nil, err
+		}
+		cluster.Prune(obj)
+		return obj, nil
+	}
+}
+
+func appendWithoutManagedFields(out, message []byte) []byte {
+	for f := range fieldsOf(message) {
+		if f.number == objectMetadata {
+			out = appendFiltered(out, f, func(part field) bool { return part.number != metaManagedFields })
+		} else {
+			out = append(out, f.whole...)
+		}
+	}
+	return out
+}
+
+// nodeDecoder shares the names of images, which are most of a node and much the same on each.
+type nodeDecoder struct {
+	images  memo[*corev1.ContainerImage]
+	scratch []byte
+	found   []corev1.ContainerImage
+}
+
+func (d *nodeDecoder) decode(message []byte) (cluster.Object, error) {
+	d.scratch, d.found = d.scratch[:0], d.found[:0]
+	for f := range fieldsOf(message) {
+		if f.number != objectStatus {
+			d.scratch = appendWithoutManagedFields(d.scratch, f.whole)
+			continue
+		}
+		d.scratch = appendFiltered(d.scratch, f, func(part field) bool { return part.number != nodeStatusImages || !d.takeImage(part.value) })
+	}
+	node, err := unmarshal[corev1.Node](d.scratch)
+	node.Status.Images = append(node.Status.Images, d.found...)
+	cluster.Prune(node)
+	return node, err
+}
+
+func (d *nodeDecoder) takeImage(message []byte) bool {
+	image, err := d.images.decode(message, unmarshal[corev1.ContainerImage])
+	d.found = append(d.found, *image)
+	return err == nil
+}
+
+// recordReader reads messages that each follow their length, as in a protobuf list or a snapshot.
+type recordReader struct {
+	in *bufio.Reader
+	// consumed counts the bytes taken from in.
+	consumed uint64
+	buffer   []byte
+}
+
+// ReadByte implements io.ByteReader.
+func (r *recordReader) ReadByte() (byte, error) {
+	r.consumed++
+	return r.in.ReadByte()
+}
+
+func (r *recordReader) number() (uint64, error) {
+	n, err := binary.ReadUvarint(r)
+	return n, cutShort(err)
+}
+
+// record returns bytes that are valid until the next call.
+func (r *recordReader) record() ([]byte, error) {
+	size, err := r.number()
+	if err != nil {
+		return nil, err
+	}
+	if size > maxObjectBytes {
+		return nil, errTooLarge
+	}
+	r.consumed += size
+	r.buffer = slices.Grow(r.buffer[:0], int(size))[:size]
+	_, err = io.ReadFull(r.in, r.buffer)
+	return r.buffer, cutShort(err)
+}
+
+// expect reads a field's tag.
+func (r *recordReader) expect(want uint64) error {
+	tag, err := r.number()
+	if err == nil && tag != want {
+		err = fmt.Errorf("not a Kubernetes list: found tag %d in place of %d", tag, want)
+	}
+	return err
+}

@@ -58,8 +58,8 @@ differential-old: $(OLD_VERSIONS:%=$(OLD_PLANES)/%) ## The same on OLD_VERSIONS 
 $(OLD_PLANES)/%:
 	micromamba create -y -q -p "$(CURDIR)/$@" --override-channels -c conda-forge kubernetes-server=$* kubernetes-client=$* etcd
 
-bench: ## Measure time and memory on a large cluster
-	$(GO_TEST) -timeout 0 -run '^$$' -bench . -benchtime 1x ./test/...
+bench: ## Measure time and memory on large clusters; BENCH='-nodes 1000 -pods alike' picks one (docs/performance.md)
+	$(GO_TEST) -timeout 0 -v -run '^$$' -bench . -benchtime 1x ./test/bench $(BENCH)
 
 docs: ## Rewrite the output that the README and docs/ show
 	$(GO_TEST) ./test -run TestShownOutput -update

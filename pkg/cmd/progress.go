@@ -47,7 +47,7 @@ func showProgress(errOut io.Writer, progress func() string) (stop func()) {
 	}
 	done := make(chan struct{})
 	var drawing sync.WaitGroup
-	drawing.Go(func() { drawProgress(errOut, progress, time.Second, done) })
+	drawing.Go(func() { drawProgress(errOut, progress, done) })
 	return func() {
 		close(done)
 		drawing.Wait()
@@ -55,9 +55,9 @@ func showProgress(errOut io.Writer, progress func() string) (stop func()) {
 }
 
 // drawProgress overwrites with spaces, which even a dumb terminal understands.
-func drawProgress(out io.Writer, progress func() string, delay time.Duration, done <-chan struct{}) {
+func drawProgress(out io.Writer, progress func() string, done <-chan struct{}) {
 	width := 0
-	for start := time.Now(); ; delay = 250 * time.Millisecond {
+	for start, delay := time.Now(), time.Second; ; delay = 250 * time.Millisecond {
 		select {
 		case <-done:
 			if width > 0 {

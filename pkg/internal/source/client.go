@@ -86,6 +86,14 @@ func (c *client) getJSON(ctx context.Context, at string, into any) error {
 
 func (c *client) get(ctx context.Context, r resource, namespace, name string) (cluster.Object, error) {
 	body, err := fetch(ctx, c.request(r, namespace).Name(name).SetHeader("Accept", accept(r, runtime.ContentTypeJSON, "PartialObjectMetadata")))
+	if apierrors.IsForbidden(err) {
+		// A role may allow list without get.
+		if found, failure := c.list(ctx, r, namespace, nameSelector(name)); len(found) > 0 {
+			return found[0], nil
+		} else if failure == nil {
+			err = apierrors.NewNotFound(schema.GroupResource{Group: r.Group, Resource: r.plural}, name)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -167,8 +167,8 @@ func (r *reading) fetchOwners(ctx context.Context, of resource, namespace string
 			r.settle(of, []report.Ref{ref}, []cluster.Object{obj})
 		case apierrors.IsNotFound(err):
 			r.settle(of, []report.Ref{ref}, nil)
-		case apierrors.IsForbidden(err):
-			failure = err
+		case apierrors.IsForbidden(err) && namespace == "" && len(refs) <= fewOwners:
+			failure = err // the next may be in a namespace that is allowed
 		default:
 			return err
 		}

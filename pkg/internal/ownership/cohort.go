@@ -1,0 +1,126 @@
+package ownership
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// cohort is what a selector matches as one: pods with the same labels and controller, or a template.
+type cohort struct {
+	labels map[string]string
+	// owners is the controller chain, nearest first. A template's starts with its own controller.
+	owners   []report.Ref
+	workload report.Ref
+	holders  []*holder
+
+	pods []*corev1.Pod
+	// leaving is set when -f replaces or removes the pods.
+	leaving bool
+
+	// template is the controller whose template this is, or nil for pods.
+	template cluster.Object
+	// coming is set when -f makes pods from the template.
+	coming bool
+}
+
+// heldBy returns the holders of these kinds that select the cohort.
+func (c *cohort) heldBy(kinds ...*cluster.Kind) []*holder {
+	return slices.DeleteFunc(slices.Clone(c.holders), func(h *holder) bool { return !h.is(kinds...) })
+}
+
+// staying returns the pods that pass test and that -f leaves in place.
+func (c *cohort) staying(test func(*corev1.Pod) bool) []*corev1.Pod {
+	if c.leaving {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.pods), func(pod *corev1.Pod) bool { return !test(pod) })
+}
+
+// running reports whether the pod has started and not ended, or is one that -f creates.
+func (in *inquiry) running(pod *corev1.Pod) bool {
+	return cluster.Active(pod) && (pod.Status.Phase != corev1.PodPending || in.created(pod))
+}
+
+func podsOf(cohorts []*cohort) []*corev1.Pod {
+	var pods []*corev1.Pod
+	for _, c := range cohorts {
+		pods = append(pods, c.pods...)
+	}
+	return pods
+}
+
+// ordered is a map that keeps its values in the order in which their keys first came.
+type ordered[K comparable, V any] struct {
+	keys   []K
+	values []*V
+	byKey  map[K]*V
+}
+
+// at returns the key's value, which starts as zero.
+func (o *ordered[K, V]) at(key K) *V {
+	if o.byKey == nil {
+		o.byKey = map[K]*V{}
+	}
+	if o.byKey[key] == nil {
+		o.byKey[key] = new(V)
+		o.keys, o.values = append(o.keys, key), append(o.values, o.byKey[key])
+	}
+	return o.byKey[key]
+}
+
+// contest is the pods and templates that the same holders all select.
+type contest struct {
+	holders []*holder
+	// labels are those of one of them.
+	labels map[string]string
+	pods   []*corev1.Pod
+	// workloads counts the pods of each.
+	workloads ordered[report.Ref, int]
+}
+
+type contests struct{ ordered[string, contest] }
+
+// enter records that holders all select the cohort, of whose pods these count.
+func (all *contests) enter(holders []*holder, c *cohort, pods []*corev1.Pod) {
+	entry := all.at(strings.Join(shorts(refsOf(holders)), " "))
+	if entry.holders == nil {
+		entry.holders, entry.labels = holders, c.labels
+	}
+	entry.pods = append(entry.pods, pods...)
+	*entry.workloads.at(c.workload) += len(pods)
+}
+
+// prize words what is contested: "3 pods of sts/db and pod/debug".
+func (c *contest) prize() string {
+	shares := make([]string, len(c.workloads.keys))
+	for i, ref := range c.workloads.keys {
+		shares[i] = podsOfWorkload(*c.workloads.values[i], ref)
+	}
+	if len(shares) > 3 && len(c.pods) > 0 {
+		return fmt.Sprintf("%s of %d workloads", phrase.Count(len(c.pods), "pod"), len(shares))
+	}
+	return phrase.Few(shares)
+}
+
+// objects lists the holders, then the workloads and pods, each once.
+func (c *contest) objects() []report.Ref {
+	return distinct(refsOf(c.holders), c.workloads.keys, cluster.RefsOf(c.pods))
+}
+
+func distinct(lists ...[]report.Ref) []report.Ref {
+	var refs []report.Ref
+	seen := map[report.Ref]bool{}
+	for _, ref := range slices.Concat(lists...) {
+		if !seen[ref] {
+			refs, seen[ref] = append(refs, ref), true
+		}
+	}
+	return refs
+}

@@ -1,0 +1,243 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/ownership"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Ownership writes the answer of `who-owns`, as fully as fits one screen.
+func Ownership(p *Page, a *ownership.Answer) {
+	const screenLines, mostOfEach = 40, 12
+	for most := mostOfEach; ; most-- {
+		view := ownershipView{Page: &Page{Options: p.Options}, Answer: a, most: most}
+		view.write()
+		if text := view.text.Bytes(); p.Wide || most == 1 || bytes.Count(text, []byte("\n")) <= screenLines {
+			p.text.Write(text)
+			return
+		}
+	}
+}
+
+// ownershipView is one attempt at a screen, with at most so many rows in each of its parts.
+type ownershipView struct {
+	*Page
+	*ownership.Answer
+	most int
+}
+
+func (v ownershipView) write() {
+	// Findings are sorted, so the notes follow the conflicts.
+	findings := v.Report.Findings
+	split := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Severity == report.Info })
+	if split < 0 {
+		split = len(findings)
+	}
+	conflicts, notes := findings[:split], findings[split:]
+
+	v.headline(v.summary(conflicts))
+	if v.Detail != nil {
+		if len(conflicts) > 0 && v.Manifests == 0 {
+			v.paragraph(0, phrase.Count(len(conflicts), "conflict")+worstOf(conflicts))
+		}
+		v.detail()
+		v.findings(findings, max(v.most/3, 1))
+	} else {
+		v.conflicts(conflicts)
+		v.entries()
+		v.unowned(notes)
+	}
+	v.gaps(v.Report.Gaps)
+}
+
+func (v ownershipView) summary(conflicts []report.Finding) string {
+	count, worst := "No conflict", "."
+	if len(conflicts) > 0 {
+		count, worst = phrase.Count(len(conflicts), "conflict"), worstOf(conflicts)
+	} else if len(v.Report.Gaps) > 0 {
+		count, worst = "Cannot tell for sure: no conflict", ", but not all is known."
+	}
+	switch entries := len(v.Report.Ownership); {
+	case v.Manifests > 0:
+		return fmt.Sprintf("%s if %s applied%s", count, phrase.Count(v.Manifests, "object")+phrase.Agree(v.Manifests, " is", " are"), worst)
+	case v.Detail != nil:
+		return v.Detail.Verdict
+	case v.Scope.Selector != nil && entries == 0 && len(v.Report.Gaps) == 0:
+		return fmt.Sprintf("No pod in %s matches %s.", v.place(), v.Scope.Selector)
+	case v.Scope.Selector != nil:
+		return fmt.Sprintf("%s over %s with %s%s", count, phrase.Count(entries, "pod"), v.Scope.Selector, worst)
+	case entries > 0:
+		return fmt.Sprintf("%s over these %d objects%s", count, entries, worst)
+	case len(conflicts) > 0 && v.Scope.Namespace != "":
+		return fmt.Sprintf("%s in %s%s", count, v.Scope.Namespace, worst)
+	}
+	return fmt.Sprintf("%s among %s in %s%s", count, phrase.Count(v.Selectors, "selector"), v.place(), worst)
+}
+
+// worstOf ends a sentence with the first conflict's harm, which its own first sentence names.
+func worstOf(conflicts []report.Finding) string {
+	harm, _, _ := strings.Cut(conflicts[0].Message, ". ")
+	return phrase.Agree(len(conflicts), ": ", ". The worst: ") + strings.TrimSuffix(harm, ".") + "."
+}
+
+func (v ownershipView) place() string {
+	if v.Scope.Namespace != "" {
+		return "namespace " + v.Scope.Namespace
+	}
+	return phrase.Count(v.Namespaces, "namespace")
+}
+
+// conflicts writes a row for each finding, and under the first few what it means.
+func (v ownershipView) conflicts(findings []report.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	shown, explained := v.limit(len(findings), 2*v.most), v.limit(len(findings), v.most/2+1)
+	lines := v.conflictTable(findings[:shown])
+	v.blank()
+	v.text.WriteString(strings.Join(lines[:len(lines)-shown], ""))
+	for i, line := range lines[len(lines)-shown:] {
+		v.text.WriteString(line)
+		if i < explained {
+			v.explain(findings[i])
+		}
+	}
+	if shown < len(findings) {
+		v.paragraph(0, "… and "+tallyCodes(findings[shown:])+".")
+	}
+	if explained < len(findings) {
+		v.paragraph(0, "-o wide explains them all.")
+	}
+}
+
+// conflictTable returns the header's line, if any, and one line for each finding.
+func (v ownershipView) conflictTable(findings []report.Finding) []string {
+	const namespaceRoom = 20
+	first, nameRoom := 1, width-len("SEVERITY   SelectorMissesTemplate   150000   ")
+	if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Objects[0].Namespace != v.Scope.Namespace }) {
+		first, nameRoom = 0, nameRoom-namespaceRoom-gutter
+	}
+	rows := make([]row, len(findings))
+	for i, f := range findings {
+		pods := slices.DeleteFunc(slices.Clone(f.Objects), func(ref report.Ref) bool { return !cluster.Pod.Is(ref) })
+		rows[i] = row{
+			{text: v.clip(f.Objects[0].Namespace, namespaceRoom)},
+			{text: string(f.Severity), tone: severityTones[f.Severity]},
+			{text: string(f.Code)},
+			{text: strconv.Itoa(len(pods))},
+			{text: v.clip(cluster.Short(f.Objects[0]), nameRoom)},
+		}[first:]
+	}
+	table := &Page{Options: v.Options}
+	table.table(0, []string{"NAMESPACE", "SEVERITY", "CODE", "PODS", "OBJECT"}[first:], rows)
+	return slices.Collect(strings.Lines(table.text.String()))
+}
+
+func (v ownershipView) explain(f report.Finding) {
+	if f.Source != "" {
+		f.Message += " (" + f.Source + ")"
+	}
+	v.paragraph(2, f.Message)
+	v.paragraph(2, f.Remedy)
+	for _, command := range f.Commands {
+		v.command(4, command)
+	}
+}
+
+// tallyCodes writes "3 more SelectsNothing and 1 more WouldAdopt".
+func tallyCodes(findings []report.Finding) string {
+	counts := map[report.Code]int{}
+	var codes []report.Code
+	for _, f := range findings {
+		if counts[f.Code]++; counts[f.Code] == 1 {
+			codes = append(codes, f.Code)
+		}
+	}
+	parts := make([]string, len(codes))
+	for i, code := range codes {
+		parts[i] = fmt.Sprintf("%d more %s", counts[code], code)
+	}
+	return phrase.And(parts)
+}
+
+// entries writes a row for each object in question. By default, pods with the same answer share one.
+func (v ownershipView) entries() {
+	type alike struct{ namespace, controllers, others string }
+	var keys []alike
+	groups := map[alike][]report.Ref{}
+	for i, entry := range v.Report.Ownership {
+		key := alike{entry.Object.Namespace, none, v.names(entry.SelectedBy)}
+		if len(entry.Owners) > 0 {
+			key.controllers = cluster.Short(entry.Owners[len(entry.Owners)-1])
+		}
+		if v.Wide || !cluster.Pod.Is(entry.Object) {
+			key.namespace += " " + strconv.Itoa(i)
+		}
+		if groups[key] == nil {
+			keys = append(keys, key)
+		}
+		groups[key] = append(groups[key], entry.Object)
+	}
+	shown := v.limit(len(keys), 2*v.most)
+	var rows []row
+	for _, key := range keys[:shown] {
+		name := cluster.ShortFrom(v.Scope.Namespace, groups[key][0])
+		if others := len(groups[key]) - 1; others > 0 {
+			name += fmt.Sprintf(", +%d", others)
+		}
+		rows = append(rows, cells(name, key.controllers, key.others))
+	}
+	if len(rows) > 0 {
+		v.facts([]string{"OBJECT", "OWNED BY", "ALSO SELECTED BY"}, rows)
+		v.more(len(keys)-shown, "row")
+	}
+}
+
+func (v ownershipView) names(refs []report.Ref) string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = cluster.Short(ref)
+	}
+	switch {
+	case len(names) == 0:
+		return none
+	case v.Wide:
+		return strings.Join(names, ", ")
+	}
+	return phrase.Few(names)
+}
+
+// unowned writes the pods without a controller as one note.
+func (v ownershipView) unowned(notes []report.Finding) {
+	if len(notes) == 0 {
+		return
+	}
+	pods := make([]string, len(notes))
+	for i, f := range notes {
+		pods[i] = cluster.ShortFrom(v.Scope.Namespace, f.Objects[0])
+	}
+	list := phrase.Few
+	if v.Wide {
+		list = phrase.And
+	}
+	v.blank()
+	v.paragraph(0, fmt.Sprintf("%s %s: %s %s no controller, so nothing replaces %s.", report.Info, report.Unowned,
+		list(pods), phrase.Agree(len(pods), "has", "have"), phrase.Agree(len(pods), "it", "them")))
+}
+
+// clip shortens a name in the middle, since generated names differ at their ends. Wide shows it whole.
+func (p *Page) clip(name string, most int) string {
+	letters := []rune(name)
+	if p.Wide || len(letters) <= most {
+		return name
+	}
+	tail := (most - 1) / 2
+	return string(letters[:most-1-tail]) + "…" + string(letters[len(letters)-tail:])
+}

@@ -32,4 +32,5 @@ snapshot:
   version_template: '{{ trimprefix (envOrDefault "VERSION" "v0.0.0-dev") "v" }}'
 
 release:
+  github: {owner: kubectl-placement, name: kubectl-placement}
   prerelease: auto

@@ -6,5 +6,5 @@ import "embed"
 // Files holds NAME.yaml for each example. A file starts with a comment that describes it, in which
 // each line "# Try: ARGS" is a question worth asking of it.
 //
-//go:embed *
+//go:embed *.yaml
 var Files embed.FS

@@ -60,6 +60,7 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
 	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(newSpread(streams))
 	root.AddCommand(newExamples(streams), newVersion(streams))
 	root.AddCommand(newWhoOwns(streams))
 

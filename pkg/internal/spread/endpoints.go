@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -30,19 +31,13 @@ func (m member) replica() bool { return m.pod == nil || cluster.Active(m.pod) }
 
 // traffic tells which of a Service's pods get its traffic.
 type traffic struct {
-	state *cluster.State
-	// before is the State that the EndpointSlices describe.
-	before    *cluster.State
-	index     *selectors.Index
-	predicted func(*corev1.Pod) bool
-	slices    map[string]map[string][]*discoveryv1.EndpointSlice
+	state  *cluster.State
+	index  *selectors.Index
+	slices map[string]map[string][]*discoveryv1.EndpointSlice
 }
 
-func newTraffic(state, before *cluster.State, predicted func(*corev1.Pod) bool) *traffic {
-	return &traffic{
-		state: state, before: cmp.Or(before, state), index: selectors.New(state), predicted: predicted,
-		slices: map[string]map[string][]*discoveryv1.EndpointSlice{},
-	}
+func newTraffic(state *cluster.State) *traffic {
+	return &traffic{state: state, index: selectors.New(state), slices: map[string]map[string][]*discoveryv1.EndpointSlice{}}
 }
 
 func (t *traffic) slicesOf(service *corev1.Service) []*discoveryv1.EndpointSlice {
@@ -99,19 +94,20 @@ func (t *traffic) members(service *corev1.Service) []member {
 		switch {
 		case pod != nil && manual:
 			pods = append(pods, pod)
-		case pod == nil && t.before.Get(e.pod) == nil && (e.ready || !t.state.Knows(cluster.Pod, service.Namespace)):
+		case pod == nil && (e.ready || !t.state.Knows(cluster.Pod, service.Namespace)):
 			podless = append(podless, member{node: e.node, ready: e.ready && !t.down(e.node)})
 		}
 	}
 	// The controller keeps a slice even for a Service without pods, so none means that it has not run yet.
-	unpublished := !manual && (len(t.slicesOf(service)) == 0 || t.state.Sources[cluster.RefOf(service)] != "")
+	// A simulation's slices have no UID, and list only the pods that it changed.
+	unpublished := !manual && !slices.ContainsFunc(t.slicesOf(service), func(slice *discoveryv1.EndpointSlice) bool { return slice.UID != "" })
 	var members []member
 	for _, pod := range pods {
 		if cluster.Finished(pod) {
 			continue
 		}
 		ready := listed[cluster.RefOf(pod)]
-		if unpublished || t.predicted(pod) || t.state.Sources[cluster.RefOf(pod)] != "" {
+		if unpublished {
 			ready = t.state.Serving(pod) || service.Spec.PublishNotReadyAddresses && pod.Status.PodIP != ""
 		}
 		members = append(members, member{pod: pod, node: pod.Spec.NodeName, ready: ready && cluster.Active(pod) && !t.down(pod.Spec.NodeName)})
@@ -133,10 +129,9 @@ type DownService struct {
 	Finding report.Finding
 }
 
-// DownServices returns the Services in namespace, or with "" in all, that are down. predicted tells
-// the pods that a simulation placed, which no EndpointSlice lists.
-func DownServices(state *cluster.State, namespace string, predicted func(*corev1.Pod) bool, shell kubectl.Shell) []DownService {
-	t := newTraffic(state, nil, predicted)
+// DownServices returns the Services in namespace, or with "" in all, that are down.
+func DownServices(state *cluster.State, namespace string, shell kubectl.Shell) []DownService {
+	t := newTraffic(state)
 	var down []DownService
 	for _, service := range state.Services.In(namespace) {
 		if d, isDown := t.downService(service, t.members(service), shell); isDown {
@@ -171,18 +166,12 @@ func (t *traffic) done(pod *corev1.Pod) bool {
 	if pod.Status.Phase == corev1.PodSucceeded || owner != nil && owner.Kind == cluster.Job.Kind {
 		return true
 	}
-	return scaledToZero(t.state, t.state.Top(pod))
-}
-
-func scaledToZero(state *cluster.State, ref report.Ref) bool {
-	var replicas *int32
-	switch {
-	case cluster.Deployment.Is(ref) && state.Get(ref) != nil:
-		replicas = state.Deployments.Get(ref.Namespace, ref.Name).Spec.Replicas
-	case cluster.StatefulSet.Is(ref) && state.Get(ref) != nil:
-		replicas = state.StatefulSets.Get(ref.Namespace, ref.Name).Spec.Replicas
+	top := t.state.Top(pod)
+	if !cluster.Deployment.Is(top) && !cluster.StatefulSet.Is(top) {
+		return false
 	}
-	return replicas != nil && *replicas == 0
+	wanted, _ := workload.Wanted(t.state, top)
+	return wanted == 0 && t.state.Get(top) != nil
 }
 
 // states counts pods that do not serve by the reason: "2 Pending, 1 Terminating".

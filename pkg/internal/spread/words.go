@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
 // tally counts equal words: "2 Pending, 1 Terminating".
@@ -18,4 +21,28 @@ func tally(words []string) string {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func shortNames(refs []report.Ref) []string {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = cluster.Short(ref)
+	}
+	return names
+}
+
+// Named writes a domain with its kind, unless its name says that: "zone a", "zone-a", "rack r2".
+func Named(key, domain string) string {
+	if strings.Contains(domain, Noun(key)) {
+		return domain
+	}
+	return Noun(key) + " " + domain
+}
+
+// In writes where something is: "on node n1", "in zone a".
+func In(key, domain string) string {
+	if key == hostKey {
+		return "on " + Named(key, domain)
+	}
+	return "in " + Named(key, domain)
 }

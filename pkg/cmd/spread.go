@@ -1,0 +1,79 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
+)
+
+const spreadExamples = `  # Where a Service's pods are, and what losing a zone or a node would do
+  kubectl placement spread svc/web -n shop
+
+  # Every Service and workload of the cluster, most exposed first
+  kubectl placement spread -A
+
+  # Count by another node label as well
+  kubectl placement spread sts/postgres --by example.com/rack
+
+  # What is left if a zone is lost, with all of its pods competing for room
+  kubectl placement spread -A --without topology.kubernetes.io/zone=eu-west-1a
+
+  # Can this node be drained now?
+  kubectl placement spread -A --drain node/worker-3
+
+  # Check manifests before they are applied, and fail on a warning
+  kubectl placement spread -f web.yaml --fail-on warning
+
+  # Try it without a cluster
+  kubectl placement spread svc/catalogue --snapshot example:zone-at-risk`
+
+type spreadAnalysis struct {
+	by []string
+}
+
+func newSpread(streams genericiooptions.IOStreams) *cobra.Command {
+	a := &spreadAnalysis{}
+	cmd := &cobra.Command{
+		Use:   "spread [TYPE/NAME ...]",
+		Short: "Show how pods are spread, and what losing a zone or a node would do",
+		Long: "Show where the pods of a Service or workload are, by zone and node, and what spreads them.\n" +
+			"For each zone and node: what is lost with it, whether the replacements fit, and whether\n" +
+			"budgets let it drain. Where the spread is uneven: the evictions that would even it out.\n\n" +
+			"Without a target, list every Service and workload, most exposed first.",
+		Example: spreadExamples,
+	}
+	cmd.Flags().StringSliceVar(&a.by, "by", nil, "Node labels to count by, beside zone and node.")
+	return asks(cmd, streams, a, simulates, coversServices)
+}
+
+func (*spreadAnalysis) needs(namespace string) []cluster.Need { return spread.Needs(namespace) }
+
+func (a *spreadAnalysis) answer(ctx context.Context, q question) (answer, error) {
+	result, err := spread.Ask(ctx, spread.Question{
+		World: q.world, Before: q.before, Scope: q.scope, Shell: q.shell, By: a.by,
+		Change: describeLoss(q.changes), Drained: sets.New(q.drained...),
+	})
+	if err != nil {
+		return answer{}, err
+	}
+	return answer{report: result.Report, render: func(page *render.Page) { page.Spread(result) }}, nil
+}
+
+// describeLoss starts a sentence about the nodes that go: "Without node/a1".
+func describeLoss(c changes) string {
+	var parts []string
+	if len(c.without) > 0 {
+		parts = append(parts, "without "+phrase.Few(c.without))
+	}
+	if len(c.drain) > 0 {
+		parts = append(parts, "after draining "+phrase.Few(c.drain))
+	}
+	return phrase.Capital(phrase.And(parts))
+}

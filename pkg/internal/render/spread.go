@@ -1,0 +1,255 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+const (
+	spreadHeight = 40
+	// spreadsInFull is how many targets get a layout each. More are listed as an audit lists them.
+	spreadsInFull = 2
+)
+
+// spreadRoom is how many of each thing a screen shows.
+type spreadRoom struct{ domains, nodes, losses, moves, subjects, findings int }
+
+// spreadRooms go from ample to bare. What is wrong gives way last.
+var spreadRooms = []spreadRoom{
+	{domains: 12, nodes: 5, losses: 5, moves: 5, subjects: 30, findings: 8},
+	{domains: 8, nodes: 2, losses: 3, moves: 3, subjects: 20, findings: 6},
+	{domains: 6, nodes: 1, losses: 3, moves: 2, subjects: 14, findings: 5},
+	{domains: 5, losses: 3, moves: 2, subjects: 12, findings: 4},
+	{domains: 4, losses: 2, moves: 1, subjects: 12, findings: 3},
+	{domains: 3, losses: 1, moves: 1, subjects: 10, findings: 2},
+	{domains: 2, losses: 1, moves: 1, subjects: 6, findings: 1},
+	{domains: 2, losses: 1, subjects: 4},
+}
+
+// Spread writes the answer of `spread`, in as much detail as fits a screen.
+func (p *Page) Spread(a *spread.Answer) {
+	for _, room := range spreadRooms {
+		p.text.Reset()
+		p.spreadIn(room, a)
+		if p.Wide || bytes.Count(p.text.Bytes(), []byte("\n")) <= spreadHeight {
+			return
+		}
+	}
+}
+
+func (p *Page) spreadIn(room spreadRoom, a *spread.Answer) {
+	distinct := slices.DeleteFunc(slices.Clone(a.Subjects), func(s *spread.Subject) bool { return s.Twin != nil })
+	if a.Audit || len(distinct) == 0 || len(distinct) > spreadsInFull && !p.Wide {
+		p.spreadAudit(room, a)
+	} else {
+		for _, s := range distinct {
+			p.blank()
+			p.spreadSubject(room, a, s)
+		}
+	}
+	p.findings(a.Report.Findings, room.findings)
+	p.gaps(a.Report.Gaps)
+	if len(a.Next) > 0 {
+		p.blank()
+		p.next(a.Next)
+	}
+}
+
+func (p *Page) spreadSubject(room spreadRoom, a *spread.Answer, s *spread.Subject) {
+	p.headline(spreadHeadline(a, s))
+	for _, layout := range s.Layouts {
+		p.spreadLayout(room, layout)
+	}
+	if s.Pods > 0 && len(s.Layouts) > 0 {
+		p.paragraph(0, skews(s))
+		p.item(cell{text: "Spread by: "}, spreadBy(s, p.limit(len(s.SpreadBy), room.domains))+".")
+	}
+	for _, note := range s.Notes {
+		p.paragraph(0, note)
+	}
+	p.spreadLosses(room, s)
+	p.spreadMoves(room, s)
+}
+
+func spreadBy(s *spread.Subject, shown int) string {
+	ways := slices.Clone(s.SpreadBy[:shown])
+	switch {
+	case len(s.SpreadBy) == 0:
+		return "no constraint or anti-affinity, and no default constraint is known to apply"
+	case shown < len(s.SpreadBy):
+		ways = append(ways, phrase.Count(len(s.SpreadBy)-shown, "more rule"))
+	}
+	return strings.Join(ways, "; ")
+}
+
+func skews(s *spread.Subject) string {
+	var parts []string
+	for _, topology := range s.Topologies {
+		parts = append(parts, fmt.Sprintf("%d by %s", topology.Skew, spread.Noun(topology.Key)))
+	}
+	return "Skew: " + strings.Join(parts, ", ") + "."
+}
+
+func spreadHeadline(a *spread.Answer, s *spread.Subject) string {
+	name := cluster.Short(s.Object)
+	if a.Change != "" {
+		name = a.Change + ", " + name
+	}
+	switch {
+	case s.Down != "":
+		return fmt.Sprintf("%s is down, with no ready endpoint: %s.", name, s.Down)
+	case s.Wanted == 0 && !a.PodsKnown:
+		return fmt.Sprintf("Cannot tell where the pods of %s are: they could not be read.", cluster.Short(s.Object))
+	case s.Wanted == 0:
+		return name + " has no pods."
+	}
+	text := fmt.Sprintf("%s has %d of %s ready%s.", name, s.Ready, phrase.Count(s.Wanted, "pod"), whereabouts(s))
+	if risk := riskOf(s); risk != "" {
+		text += " " + phrase.Capital(risk) + "."
+	}
+	return text
+}
+
+// whereabouts writes ", all on node n1" or ", in 2 of 3 zones".
+func whereabouts(s *spread.Subject) string {
+	nodes, zones := s.Topology(corev1.LabelHostname), s.Topology(corev1.LabelTopologyZone)
+	for _, topology := range []report.Topology{nodes, zones} {
+		if used := serving(topology); len(used) == 1 && used[0].Ready == s.Ready {
+			return phrase.Agree(s.Ready, ", ", ", all ") + spread.In(topology.Key, used[0].Name)
+		}
+	}
+	if used := len(serving(zones)); used > 0 {
+		return fmt.Sprintf(", in %d of %s", used, phrase.Count(len(zones.Domains), "zone"))
+	}
+	if used := len(serving(nodes)); used > 0 {
+		return ", on " + phrase.Count(used, "node")
+	}
+	return ""
+}
+
+func serving(topology report.Topology) []report.Domain {
+	return slices.DeleteFunc(slices.Clone(topology.Domains), func(d report.Domain) bool { return d.Ready == 0 })
+}
+
+// riskOf says what the change that was asked about does, or else what the worst loss would.
+func riskOf(s *spread.Subject) string {
+	if s.Change != nil {
+		return changeOf(*s.Change)
+	}
+	worst, found := s.WorstLoss()
+	if !found {
+		return ""
+	}
+	text := fmt.Sprintf("losing %s leaves %d", spread.Named(worst.Key, worst.Domain), s.Ready-worst.ReadyLost)
+	if outcome := outcomeOf(worst); outcome != "" {
+		text += "; " + outcome
+	}
+	return text
+}
+
+func changeOf(change report.Loss) string {
+	var parts []string
+	if change.Drain == report.DrainBlocked {
+		parts = append(parts, "the drain stops at "+cluster.Short(change.Budgets[0]))
+	}
+	if outcome := outcomeOf(change); outcome != "" && change.Reason != "" {
+		parts = append(parts, outcome+" ("+change.Reason+")")
+	} else if outcome != "" {
+		parts = append(parts, outcome)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func outcomeOf(loss report.Loss) string {
+	switch {
+	case loss.Displaced == 0:
+		return ""
+	case loss.Fit == report.FitUnknown:
+		return "fit unknown"
+	}
+	return fmt.Sprintf("%d of %d replaced", loss.Replaced, loss.Displaced)
+}
+
+func (p *Page) spreadLosses(room spreadRoom, s *spread.Subject) {
+	var rows []row
+	shown := map[string]int{}
+	for _, loss := range s.Losses {
+		most := room.losses
+		if loss.Key == corev1.LabelHostname && len(s.Topologies) > 1 {
+			most = 1
+		}
+		if shown[loss.Key]++; shown[loss.Key] <= most || p.Wide {
+			rows = append(rows, lossRow(s, loss))
+		}
+	}
+	if len(rows) == 0 {
+		return
+	}
+	p.blank()
+	header := []string{"IF LOST", "STILL READY", "REPLACED", "DRAIN", "BECAUSE"}
+	if !slices.ContainsFunc(rows, func(r row) bool { return r[len(r)-1].text != "" }) {
+		header[len(header)-1] = ""
+	}
+	p.table(0, header, rows)
+	if hidden := len(s.Losses) - len(rows); hidden > 0 {
+		p.paragraph(0, fmt.Sprintf("… and %d more, no worse; -o wide shows all.", hidden))
+	}
+}
+
+var drainTones = map[report.Drain]tone{report.DrainBlocked: bad}
+
+func lossRow(s *spread.Subject, loss report.Loss) row {
+	left, replaced := cell{text: fmt.Sprintf("%d of %d", s.Ready-loss.ReadyLost, s.Wanted)}, cell{text: none}
+	if loss.ReadyLost == s.Ready {
+		left.tone = bad
+	}
+	switch {
+	case loss.Fit == report.FitUnknown:
+		replaced = cell{"unknown", caution}
+	case loss.Fit == report.FitNotAll:
+		replaced = cell{fmt.Sprintf("%d of %d", loss.Replaced, loss.Displaced), bad}
+	case loss.Displaced > 0:
+		replaced = cell{fmt.Sprintf("%d of %d", loss.Replaced, loss.Displaced), good}
+	}
+	var reasons []string
+	if loss.Reason != "" {
+		reasons = append(reasons, loss.Reason)
+	}
+	for _, budget := range loss.Budgets {
+		reasons = append(reasons, cluster.Short(budget))
+	}
+	drain := cell{strings.ToLower(string(loss.Drain)), drainTones[loss.Drain]}
+	return row{{text: spread.Named(loss.Key, loss.Domain)}, left, replaced, drain, {text: strings.Join(reasons, "; ")}}
+}
+
+func (p *Page) spreadMoves(room spreadRoom, s *spread.Subject) {
+	if len(s.Moves) == 0 && s.NoMove == "" {
+		return
+	}
+	p.blank()
+	if len(s.Moves) > 0 {
+		advice := phrase.Agree(len(s.Moves), "", "; wait for each replacement to be ready")
+		p.paragraph(0, fmt.Sprintf("To even it out, evict %s (simulated%s):", phrase.Count(len(s.Moves), "pod"), advice))
+	}
+	shown := p.limit(len(s.Moves), room.moves)
+	for i, move := range s.Moves[:shown] {
+		p.item(cell{text: fmt.Sprintf("  %d. ", i+1)}, fmt.Sprintf("From %s to %s:", move.From, move.To))
+		p.command(7, move.Command)
+	}
+	p.more(len(s.Moves)-shown, "eviction")
+	if s.NoMove != "" {
+		p.paragraph(0, s.NoMove)
+	}
+	if s.Constraint != "" {
+		p.command(2, s.Constraint)
+	}
+}

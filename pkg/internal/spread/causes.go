@@ -1,0 +1,136 @@
+package spread
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+)
+
+// cause is one thing that keeps a replacement off the nodes that are left, in a few words.
+type cause struct{ reason, remedy string }
+
+func describeCauses(causes []cause) string {
+	reasons := make([]string, len(causes))
+	for i, c := range causes {
+		reasons[i] = c.reason
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// causesOf names what rejects the pod on those of nodes that are meant for it and nearest to taking it.
+func causesOf(scheduler *scheduling.Scheduler, pod *corev1.Pod, nodes []scheduling.NodeResult) []cause {
+	var nearest []scheduling.Rejection
+	fewest := math.MaxInt
+	for _, node := range nodes {
+		if len(node.Rejections) > fewest || slices.ContainsFunc(node.Rejections, setsNodeAside) {
+			continue
+		}
+		if len(node.Rejections) < fewest {
+			nearest, fewest = nil, len(node.Rejections)
+		}
+		for _, rejection := range node.Rejections {
+			if !slices.ContainsFunc(nearest, func(r scheduling.Rejection) bool { return slices.Equal(r.Reasons, rejection.Reasons) }) {
+				nearest = append(nearest, rejection)
+			}
+		}
+	}
+	if len(nearest) == 0 {
+		return []cause{{"no other node is open to the pods", "Add a node elsewhere that their node selector, affinity and tolerations allow, or widen those."}}
+	}
+	var causes []cause
+	for _, rejection := range nearest {
+		for _, c := range causesIn(scheduler, pod, rejection) {
+			if !slices.Contains(causes, c) {
+				causes = append(causes, c)
+			}
+		}
+	}
+	return causes
+}
+
+func setsNodeAside(r scheduling.Rejection) bool {
+	return r.Plugin == scheduling.NodeAffinity || r.Plugin == scheduling.TaintToleration || r.Plugin == scheduling.NodeUnschedulable
+}
+
+func causesIn(scheduler *scheduling.Scheduler, pod *corev1.Pod, rejection scheduling.Rejection) []cause {
+	const spare = "Keep a spare node elsewhere."
+	switch rejection.Plugin {
+	case scheduling.NodeResourcesFit:
+		var causes []cause
+		for _, name := range rejection.Lacking() {
+			reason := "not enough " + string(name)
+			if name == corev1.ResourcePods {
+				reason = "the nodes' pod limit"
+			}
+			causes = append(causes, cause{reason, "Keep more room free elsewhere, unless a node autoscaler would add it in time."})
+		}
+		return causes
+	case scheduling.PodTopologySpread:
+		return []cause{spreadCause(scheduler, pod)}
+	case scheduling.InterPodAffinity:
+		if strings.Contains(strings.Join(rejection.Reasons, " "), "anti-affinity") {
+			return []cause{{"required anti-affinity", "Keep a spare node, or make the anti-affinity a preference."}}
+		}
+		return []cause{{"required pod affinity", "Run the pods that it must be near in more places, or make the affinity a preference."}}
+	case scheduling.VolumeBinding, scheduling.VolumeZone, scheduling.VolumeRestrictions:
+		claims := scheduling.ClaimNames(pod)
+		for i, name := range claims {
+			claims[i] = cluster.Short(cluster.PersistentVolumeClaim.Ref(pod.Namespace, name))
+		}
+		if len(claims) > 0 {
+			return []cause{{phrase.Or(claims) + " cannot follow", "Keep enough replicas elsewhere to do without it, or use storage that can move."}}
+		}
+	case scheduling.NodePorts:
+		return []cause{{"the host port is taken", spare}}
+	}
+	return []cause{{strings.Join(rejection.Reasons, ", "), spare}}
+}
+
+// spreadCause tells the usual ways in which a required constraint outlives an outage.
+func spreadCause(scheduler *scheduling.Scheduler, pod *corev1.Pod) cause {
+	var keys []string
+	for _, rule := range scheduler.SpreadOf(pod) {
+		key := rule.Constraint.TopologyKey
+		if !rule.Hard() {
+			continue
+		}
+		keys = append(keys, Noun(key))
+		if rule.TooFewDomains() && rule.Constraint.MinDomains != nil {
+			return cause{fmt.Sprintf("%s spread: minDomains is %d", Noun(key), *rule.Constraint.MinDomains), "Lower minDomains, or add nodes in another " + Noun(key) + "."}
+		}
+		if closed := closedDomains(scheduler.State(), pod, rule); len(closed) > 0 {
+			return cause{fmt.Sprintf("%s spread: %s still %s", Noun(key), phrase.Few(closed), phrase.Agree(len(closed), "counts", "count")), honourTaints}
+		}
+	}
+	return cause{phrase.And(keys) + " spread", "Raise the constraint's maxSkew, or make it ScheduleAnyway."}
+}
+
+const honourTaints = "Set nodeTaintsPolicy: Honor on the constraint, so that it skips nodes that are down or tainted."
+
+// closedDomains lists the domains that hold a rule's minimum down, though taints keep the pod off
+// all of their nodes.
+func closedDomains(state *cluster.State, pod *corev1.Pod, rule scheduling.SpreadRule) []string {
+	open, affinity := map[string]bool{}, nodeaffinity.GetRequiredNodeAffinity(pod)
+	for node := range state.Nodes.All() {
+		if allowed, _ := affinity.Match(node); allowed && len(scheduling.BarringTaints(pod, node)) == 0 {
+			open[node.Labels[rule.Constraint.TopologyKey]] = true
+		}
+	}
+	var closed []string
+	least := rule.Min()
+	for name, count := range rule.Counts {
+		if count == least && !open[name] {
+			closed = append(closed, name)
+		}
+	}
+	slices.Sort(closed)
+	return closed
+}

@@ -1,0 +1,226 @@
+package spread
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// site is one domain of one topology.
+type site struct{ key, name string }
+
+// trial is the loss of one site for one Subject, while it is worked out.
+type trial struct {
+	report.Loss
+	subject *Subject
+	// pods holds the Subject's active pods there.
+	pods   []*corev1.Pod
+	causes []cause
+}
+
+func (t *trial) site() site { return site{t.Key, t.Domain} }
+
+// listLosses starts a trial for each domain that has one of the Subject's pods, and that the cluster could do without.
+func (a *analyser) listLosses(s *Subject) {
+	live := slices.DeleteFunc(slices.Clone(s.members), func(m member) bool { return !m.replica() || a.traffic.down(m.node) })
+	for _, topology := range s.Topologies {
+		held := a.byDomain(live, topology.Key)
+		var trials []*trial
+		for _, domain := range topology.Domains {
+			if len(held[domain.Name]) == 0 || !a.survivable(site{topology.Key, domain.Name}) {
+				continue
+			}
+			t := &trial{subject: s, Loss: report.Loss{Key: topology.Key, Domain: domain.Name, ReadyLost: domain.Ready, Fit: report.FitAll}}
+			for _, m := range held[domain.Name] {
+				if m.pod != nil {
+					t.pods = append(t.pods, m.pod)
+				}
+				if m.pod == nil || replaceable(a.state, m.pod) {
+					t.Displaced, t.Fit = t.Displaced+1, report.FitUnknown
+				}
+			}
+			trials = append(trials, t)
+		}
+		slices.SortStableFunc(trials, func(x, y *trial) int { return y.ReadyLost - x.ReadyLost })
+		s.trials = append(s.trials, trials...)
+	}
+}
+
+// survivable reports whether a worker would be left. To lose a cluster's only zone or node is no news.
+func (a *analyser) survivable(lost site) bool {
+	return !a.atlas.known() || len(a.atlas.workers.by(lost.key).nodes[lost.name]) < len(a.atlas.workers.nodes)
+}
+
+// simulateLosses decides the trials of subjects, which come most exposed first. The domains of a
+// topology are lost with all of their pods if that can be afforded, and else with each Subject's alone.
+func (a *analyser) simulateLosses(ctx context.Context, subjects []*Subject) error {
+	var keys []string
+	byKey := map[string][]*trial{}
+	for _, s := range subjects {
+		for _, t := range s.trials {
+			if t.Fit == report.FitUnknown && a.canSimulate(t) {
+				if byKey[t.Key] == nil {
+					keys = append(keys, t.Key)
+				}
+				byKey[t.Key] = append(byKey[t.Key], t)
+			}
+		}
+	}
+	var contested []*trial
+	for i, key := range keys {
+		// Each later topology is left a share.
+		reserve := a.lossEffort / effort(2*len(keys)) * effort(len(keys)-1-i)
+		a.lossEffort -= reserve
+		undecided, err := a.simulateTopology(ctx, byKey[key])
+		if err != nil {
+			return err
+		}
+		contested, a.lossEffort = append(contested, undecided...), a.lossEffort+reserve
+	}
+	for _, trials := range bySite(contested) {
+		if a.lossEffort.spend(a.costOfLosing(trials[0].site())) {
+			a.cut.alone -= len(trials)
+			if err := a.loseWhole(ctx, trials); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *analyser) canSimulate(t *trial) bool {
+	switch {
+	case !a.atlas.known():
+		t.Reason = "the nodes were not read"
+	case len(t.pods) == 0:
+		t.Reason = "the pods were not read"
+	case a.atlas.all.by(t.Key).nodes[t.Domain] == nil:
+		t.Reason = "the node is gone"
+	case !a.World.Scheduler().HasProfile(t.pods[0].Spec.SchedulerName):
+		t.Reason = "scheduler " + t.pods[0].Spec.SchedulerName + " is not modelled"
+	}
+	return t.Reason == ""
+}
+
+// simulateTopology returns the trials that only the other displaced pods can decide.
+func (a *analyser) simulateTopology(ctx context.Context, trials []*trial) (contested []*trial, err error) {
+	sites := bySite(trials)
+	var cost effort
+	for _, together := range sites {
+		cost += a.costOfLosing(together[0].site())
+	}
+	if a.lossEffort.spend(cost) {
+		for _, together := range sites {
+			if err := a.loseWhole(ctx, together); err != nil {
+				return nil, err
+			}
+		}
+		return nil, nil
+	}
+	for _, t := range trials {
+		if !a.lossEffort.spend(a.costOf(t.Displaced + 1)) {
+			t.Reason = "not simulated"
+			a.cut.skipped++
+			continue
+		}
+		a.cut.alone++
+		if err := a.loseAlone(ctx, t); err != nil {
+			return nil, err
+		}
+		if short := a.scarcity(t); t.Fit == report.FitAll && short != "" {
+			t.Fit, t.Replaced, t.Reason = report.FitUnknown, 0, "they fit alone, but "+string(short)+" is short for all displaced pods"
+			contested = append(contested, t)
+		}
+	}
+	return contested, nil
+}
+
+// bySite gathers the trials of each site, in the order of their first.
+func bySite(trials []*trial) [][]*trial {
+	var sites [][]*trial
+	positions := map[site]int{}
+	for _, t := range trials {
+		if _, found := positions[t.site()]; !found {
+			positions[t.site()], sites = len(sites), append(sites, nil)
+		}
+		sites[positions[t.site()]] = append(sites[positions[t.site()]], t)
+	}
+	return sites
+}
+
+// concludeLosses fills in the Subject's Losses, and reports the worst that leaves pods without a node.
+func (a *analyser) concludeLosses(s *Subject) {
+	var keys []string
+	for _, t := range s.trials {
+		a.judgeDrain(&t.Loss, t.pods)
+		if !slices.Contains(keys, t.Key) {
+			keys = append(keys, t.Key)
+		}
+	}
+	slices.SortStableFunc(s.trials, func(x, y *trial) int {
+		return cmp.Or(slices.Index(keys, x.Key)-slices.Index(keys, y.Key), compareLosses(x.Loss, y.Loss))
+	})
+	var failed []*trial
+	for _, t := range s.trials {
+		s.Losses = append(s.Losses, t.Loss)
+		if t.Fit == report.FitNotAll {
+			failed = append(failed, t)
+		}
+	}
+	s.trials = nil
+	if len(failed) == 0 {
+		return
+	}
+	worst := failed[0]
+	message := fmt.Sprintf("If %s were lost, %s", Named(worst.Key, worst.Domain), worst.shortfall())
+	if others := len(slices.DeleteFunc(failed, func(t *trial) bool { return t.Key != worst.Key })) - 1; others > 0 {
+		message += fmt.Sprintf(" Losing %s falls short too.", phrase.Agree(others, "1 other "+Noun(worst.Key), fmt.Sprintf("any of %d others", others)))
+	}
+	s.flag(report.ReplacementsDoNotFit, message, worst.causes[0].remedy, cluster.RefsOf(worst.pods)...)
+}
+
+func (t *trial) shortfall() string {
+	return fmt.Sprintf("%d of %s of %s would get no node: %s.", t.Displaced-t.Replaced, phrase.Count(t.Displaced, "displaced pod"), t.subject.name(), t.Reason)
+}
+
+// compareLosses puts the worse first: the one that leaves more pods without a node, or takes more that serve.
+func compareLosses(x, y report.Loss) int {
+	unplaced := func(loss report.Loss) int {
+		if loss.Fit != report.FitNotAll {
+			return 0
+		}
+		return loss.Displaced - loss.Replaced
+	}
+	return cmp.Or(unplaced(y)-unplaced(x), y.ReadyLost-x.ReadyLost, slices.Index(drains, y.Drain)-slices.Index(drains, x.Drain))
+}
+
+// WorstLoss returns the loss that takes most ready pods.
+func (s *Subject) WorstLoss() (report.Loss, bool) {
+	if len(s.Losses) == 0 {
+		return report.Loss{}, false
+	}
+	return slices.MinFunc(s.Losses, func(x, y report.Loss) int { return cmp.Or(y.ReadyLost-x.ReadyLost, compareLosses(x, y)) }), true
+}
+
+// checkChange reports what --without or --drain did to the Subject's pods.
+func (a *analyser) checkChange(ctx context.Context, s *Subject, after *aftermath) error {
+	t := &trial{subject: s}
+	if err := a.judge(ctx, t, after); err != nil {
+		return err
+	}
+	s.Change = &t.Loss
+	if len(a.Drained) > 0 {
+		a.checkDrain(s)
+	}
+	if t.Fit == report.FitNotAll {
+		s.flag(report.ReplacementsDoNotFit, a.Change+", "+t.shortfall(), t.causes[0].remedy).Severity = report.Error
+	}
+	return nil
+}

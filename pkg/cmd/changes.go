@@ -14,7 +14,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
-	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
 // changeFlags holds what was typed about the scheduler, and about nodes and replicas that are not as they are.
@@ -131,17 +130,6 @@ func addNodes(world *whatif.World, value string) ([]string, error) {
 		return nil, err
 	}
 	return world.AddNodes(like[0], count, zone)
-}
-
-// scale gives the one workload in question the replicas that were asked for.
-func (f *changeFlags) scale(world *whatif.World, targets []report.Ref) error {
-	if len(targets) != 1 {
-		return fmt.Errorf("--replicas needs one workload as its target, such as deploy/NAME; there are %d", len(targets))
-	}
-	if err := world.Scale(targets[0], *f.replicas); err != nil {
-		return fmt.Errorf("--replicas: %w", err)
-	}
-	return nil
 }
 
 // takeAway loses and drains the nodes.

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,15 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/emulation"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -50,6 +46,7 @@ type question struct {
 	scope         cluster.Scope
 	shell         kubectl.Shell
 	manifests     []whatif.Applied
+	needs         []cluster.Need
 
 	// world holds state, for a command that simulates. It is settled only if changed is set.
 	world   *whatif.World
@@ -68,6 +65,7 @@ type answer struct {
 type questionFlags struct {
 	input         *inputFlags
 	output        *outputFlags
+	manifests     manifestFlags
 	changes       changeFlags
 	traits        []trait
 	allNamespaces bool
@@ -79,6 +77,7 @@ func asks(cmd *cobra.Command, streams genericiooptions.IOStreams, a analysis, tr
 	f := &questionFlags{input: addInputFlags(cmd), output: addOutputFlags(cmd), traits: traits}
 	cmd.Flags().BoolVarP(&f.allNamespaces, "all-namespaces", "A", false, "Ask about every namespace.")
 	cmd.Flags().StringVarP(&f.selector, "selector", "l", "", "Ask only about the pods that match this label selector.")
+	f.manifests.addTo(cmd)
 	if f.has(simulates) {
 		f.changes.addTo(cmd)
 	}
@@ -97,31 +96,8 @@ func (f *questionFlags) run(ctx context.Context, args []string, streams generici
 	if err != nil {
 		return err
 	}
-	q := question{shell: f.input.toShell()}
-	q.shell.Source = append(q.shell.Source, f.changes.repeated()...)
-	if q.scope, err = f.toScope(args); err != nil {
-		return err
-	}
-	config, err := f.changes.toSchedulerConfig()
+	q, err := f.toQuestion(ctx, args, streams, a)
 	if err != nil {
-		return err
-	}
-	reader, err := f.input.toReader(streams)
-	if err != nil {
-		return err
-	}
-	needs := f.needs(a, q.scope.Namespace)
-	if q.before, q.scope.Targets, err = reader.Read(ctx, source.Request{Args: args, Namespace: q.scope.Namespace, Needs: needs}); err != nil {
-		return err
-	}
-	emulation.Match(q.before)
-	q.state = q.before
-	if f.has(simulates) {
-		if err := f.simulate(ctx, &q, config); err != nil {
-			return err
-		}
-	}
-	if err := q.findTargets(); err != nil {
 		return err
 	}
 	result, err := a.answer(ctx, q)
@@ -129,8 +105,57 @@ func (f *questionFlags) run(ctx context.Context, args []string, streams generici
 		return err
 	}
 	q.addOwnFindings(result.report)
-	result.report.Gaps = slices.Concat(q.state.GapsFor(needs), q.gaps(), result.report.Gaps)
+	result.report.Gaps = slices.Concat(q.state.GapsFor(q.needs), q.gaps(), result.report.Gaps)
 	return out.print(result, q.state)
+}
+
+// toQuestion checks what was typed before it reads the cluster, and then makes the changes that were asked for.
+func (f *questionFlags) toQuestion(ctx context.Context, args []string, streams genericiooptions.IOStreams, a analysis) (q question, err error) {
+	q.shell = f.input.toShell()
+	q.shell.Source = slices.Concat(q.shell.Source, f.manifests.repeated(), f.changes.repeated())
+	if q.scope, err = f.toScope(args); err != nil {
+		return q, err
+	}
+	config, err := f.changes.toSchedulerConfig()
+	if err != nil {
+		return q, err
+	}
+	manifests, err := f.manifests.read(ctx, f.input, streams.In)
+	if err != nil {
+		return q, err
+	}
+	reader, err := f.input.toReader(streams)
+	if err != nil {
+		return q, err
+	}
+	aboutManifests := f.manifests.given() && len(args) == 0 && !f.allNamespaces && f.selector == ""
+	namespaces := namespacesOf(manifests)
+	if aboutManifests && len(namespaces) > 0 && !slices.Contains(namespaces, q.scope.Namespace) {
+		q.scope.Namespace = namespaces[0]
+	}
+	for _, namespace := range append(namespaces, q.scope.Namespace) {
+		q.needs = append(q.needs, f.needs(a, namespace)...)
+	}
+	if q.before, q.scope.Targets, err = reader.Read(ctx, source.Request{Args: args, Namespace: q.scope.Namespace, Needs: q.needs}); err != nil {
+		return q, err
+	}
+	emulation.Match(q.before)
+	if aboutManifests {
+		if q.scope.Targets = targetsAmong(manifests, f.traits); len(q.scope.Targets) == 0 {
+			q.before.Gaps = append(q.before.Gaps, report.Gap{Subject: "manifests",
+				Message: "none is of a kind to ask about, so this answer is about namespace " + q.scope.Namespace})
+		}
+	}
+	if f.has(simulates) {
+		err = f.simulate(ctx, &q, config, manifests)
+	} else {
+		q.state = q.before.Clone()
+		q.manifests, err = whatif.Store(ctx, q.state, manifests)
+	}
+	if err != nil {
+		return q, err
+	}
+	return q, q.findTargets()
 }
 
 // needs adds what the simulation reads. Nodes that come or go concern every namespace.
@@ -142,86 +167,6 @@ func (f *questionFlags) needs(a analysis, namespace string) []cluster.Need {
 		return slices.Concat(a.needs(namespace), whatif.Needs(namespace))
 	}
 	return a.needs(namespace)
-}
-
-// simulate gives the question its World, with the changes played to their end.
-func (f *questionFlags) simulate(ctx context.Context, q *question, config *scheduling.Config) error {
-	scheduler, err := scheduling.New(ctx, q.before, config)
-	if err != nil {
-		return err
-	}
-	q.world = whatif.New(scheduler)
-	q.state, q.changed = q.world.State(), f.changes.changesNodes() || f.changes.replicas != nil
-	if !q.changed {
-		return nil
-	}
-	if q.changes, err = f.changes.toChanges(q.world); err != nil {
-		return err
-	}
-	if f.changes.replicas != nil {
-		if err := q.findTargets(); err != nil {
-			return err
-		}
-		if err := cmp.Or(f.changes.scale(q.world, q.scope.Targets), q.world.Settle(ctx)); err != nil {
-			return err
-		}
-	}
-	if err := q.takeAway(ctx, q.world); err != nil {
-		return err
-	}
-	return q.world.Settle(ctx)
-}
-
-// findTargets checks that each target exists. A pod that the changes displaced gives way to its replacement.
-func (q *question) findTargets() error {
-	for i, target := range q.scope.Targets {
-		refused := func(applied whatif.Applied) bool { return cluster.RefOf(applied.Object) == target }
-		switch {
-		case q.state.Get(target) != nil || q.world == nil && slices.ContainsFunc(q.manifests, refused):
-		case q.before.Get(target) == nil:
-			return source.NotFound(q.state, target)
-		case q.world.ReplacementOf(target) != nil:
-			q.scope.Targets[i] = cluster.RefOf(q.world.ReplacementOf(target))
-		case q.before.Top(q.before.Get(target)) != target:
-			q.scope.Targets[i] = q.before.Top(q.before.Get(target))
-		default:
-			return fmt.Errorf("%s would be gone, and has no controller to replace it", cluster.Short(target))
-		}
-	}
-	return nil
-}
-
-// addOwnFindings adds what a drain ran into, in the place of any finding that only foresaw it.
-func (q *question) addOwnFindings(r *report.Report) {
-	if q.world == nil {
-		return
-	}
-	for _, found := range q.drainFindings() {
-		r.Findings = append(slices.DeleteFunc(r.Findings, func(other report.Finding) bool {
-			return other.Code == found.Code && slices.Contains(other.Objects, found.Objects[0]) && (other.Severity != found.Severity || other.Message == found.Message)
-		}), found)
-	}
-}
-
-// drainFindings returns what a drain ran into, as far as it involves the targets or their pods.
-func (q *question) drainFindings() []report.Finding {
-	if len(q.scope.Targets) == 0 {
-		return q.world.Findings()
-	}
-	involved := sets.New(q.scope.Targets...)
-	for _, target := range q.scope.Targets {
-		if obj := q.before.Get(target); obj != nil && len(q.world.Findings()) > 0 {
-			involved.Insert(cluster.RefsOf(append(q.before.PodsOf(obj), selectors.New(q.before).Pods(obj)...))...)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(q.world.Findings()), func(found report.Finding) bool { return !involved.HasAny(found.Objects...) })
-}
-
-func (q *question) gaps() []report.Gap {
-	if q.world == nil {
-		return nil
-	}
-	return slices.Concat(q.world.Scheduler().Gaps(), q.world.Gaps())
 }
 
 func (f *questionFlags) toScope(args []string) (scope cluster.Scope, err error) {

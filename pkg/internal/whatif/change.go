@@ -173,7 +173,10 @@ func (w *World) touchWorkload(owner cluster.Object) {
 
 func (w *World) updateWorkload(old, obj cluster.Object) {
 	ref := cluster.RefOf(obj)
-	wanted, _ := workload.Wanted(w.state, ref)
+	wanted := 0
+	if old != nil {
+		wanted, _ = workload.Wanted(w.state, ref)
+	}
 	revised := old == nil || !sameTemplate(old, obj)
 	switch obj := obj.(type) {
 	case *appsv1.StatefulSet:

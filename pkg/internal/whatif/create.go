@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/kubernetes/pkg/controller"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -23,9 +25,16 @@ func (r *run) mouldOf(ctx context.Context, owner cluster.Object) mould {
 	pod, err := workload.Admit(ctx, r.state, workload.PodOf(owner))
 	server, asked := r.admissions[r.state.Top(owner)]
 	switch {
-	case err != nil || r.refusedByServer(owner):
+	case err != nil || !asked && r.refusedByServer(owner):
 		pod = nil
-	case asked && server.pod != nil:
+	case server.refusal != "":
+		pod = nil
+		r.store(&corev1.Event{
+			ObjectMeta:     metav1.ObjectMeta{Namespace: owner.GetNamespace(), Name: string(owner.GetUID())},
+			InvolvedObject: corev1.ObjectReference{Name: owner.GetName(), UID: owner.GetUID()},
+			Reason:         controller.FailedCreatePodReason, Message: server.refusal, LastTimestamp: metav1.NewTime(r.now),
+		})
+	case asked:
 		pod = server.injection.Into(owner, pod)
 	default:
 		pod = r.origin.injection(ctx, owner, r.state.Controller(owner)).Into(owner, pod)
@@ -37,9 +46,6 @@ func (r *run) mouldOf(ctx context.Context, owner cluster.Object) mould {
 // refusedByServer reports whether something that is not modelled, such as a webhook, refuses a controller's
 // pods now, and no change has been made that could move it.
 func (r *run) refusedByServer(owner cluster.Object) bool {
-	if server, asked := r.admissions[r.state.Top(owner)]; asked {
-		return server.refusal != ""
-	}
 	before := r.origin.state.Get(cluster.RefOf(owner))
 	if before == nil || !sameTemplate(before, owner) {
 		return false

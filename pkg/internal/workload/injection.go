@@ -54,6 +54,13 @@ func InjectionIn(ctx context.Context, state *cluster.State, owner cluster.Object
 	return in
 }
 
+// InjectionShownBy compares what the API server made of owner's SamplePod with what the template would give.
+func InjectionShownBy(ctx context.Context, state *cluster.State, owner cluster.Object, admitted *corev1.Pod) Injection {
+	in := InjectionIn(ctx, state, owner, []*corev1.Pod{admitted})
+	in.sameTemplate = true
+	return in
+}
+
 // revisionsAreKnown is false for a controller whose template may have changed without a trace on its pods.
 func revisionsAreKnown(owner cluster.Object) bool {
 	switch owner.(type) {

@@ -77,20 +77,27 @@ var modelled = map[string]*cluster.Kind{
 	"error looking up service account": cluster.ServiceAccount,
 }
 
-// ReportedRefusal is the controller's own last word on why it could not create a pod, or "". A reason that
-// Admit and Charge can check is left to them, because a controller's report outlasts its cause.
-func ReportedRefusal(state *cluster.State, maker cluster.Object) string {
-	message := failureCondition(maker)
-	if _, hasConditions := maker.(*appsv1.ReplicaSet); !hasConditions {
-		message = cmp.Or(message, failureEvent(state, maker))
-	}
+// Modelled reports whether Admit or Charge can tell if a refusal in these words still holds.
+func Modelled(state *cluster.State, namespace, refusal string) bool {
 	for words, kind := range modelled {
-		if strings.Contains(message, words) && state.Knows(kind, maker.GetNamespace()) {
-			return ""
+		if strings.Contains(refusal, words) && state.Knows(kind, namespace) {
+			return true
 		}
 	}
-	if namespace := state.Namespaces.Get("", maker.GetNamespace()); strings.Contains(message, "violates PodSecurity") &&
-		namespace != nil && namespace.Labels[psaapi.EnforceLevelLabel] != "" {
+	labelled := state.Namespaces.Get("", namespace)
+	return strings.Contains(refusal, "violates PodSecurity") && labelled != nil && labelled.Labels[psaapi.EnforceLevelLabel] != ""
+}
+
+// ReportedRefusal is the controller's own last word on why it could not create a pod, or "". A reason that
+// is Modelled is left to Admit and Charge, because a controller's report outlasts its cause.
+func ReportedRefusal(state *cluster.State, maker cluster.Object) string {
+	// A ReplicaSet's condition is up to date, so only an event that a simulation adds is newer.
+	var since time.Time
+	if _, hasConditions := maker.(*appsv1.ReplicaSet); hasConditions {
+		since = state.Now
+	}
+	message := cmp.Or(failureCondition(maker), failureEvent(state, maker, since))
+	if Modelled(state, maker.GetNamespace(), message) {
 		return ""
 	}
 	return withoutPreamble(message)
@@ -120,9 +127,9 @@ func failureCondition(maker cluster.Object) string {
 	return ""
 }
 
-// failureEvent returns the controller's latest failure to create a pod, unless it has succeeded since.
-func failureEvent(state *cluster.State, maker cluster.Object) string {
-	var failed, succeeded time.Time
+// failureEvent returns the controller's latest failure to create a pod from a time on, unless a success followed.
+func failureEvent(state *cluster.State, maker cluster.Object, since time.Time) string {
+	failed, succeeded := since, since
 	var message string
 	for _, event := range state.Events.In(maker.GetNamespace()) {
 		if event.InvolvedObject.UID != maker.GetUID() || event.InvolvedObject.Name != maker.GetName() {

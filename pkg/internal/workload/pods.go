@@ -36,6 +36,20 @@ func PodOf(owner cluster.Object) *corev1.Pod {
 	return pod
 }
 
+// SamplePod returns a pod of a controller that the API server can be asked to admit, or nil for other kinds.
+func SamplePod(owner cluster.Object) *corev1.Pod {
+	if template, _ := Template(owner); template == nil {
+		return nil
+	}
+	pod := PodOf(owner)
+	if set, stateful := owner.(*appsv1.StatefulSet); stateful {
+		pod = ForOrdinal(pod, set, FirstOrdinal(set))
+	}
+	// Its name may be taken, and only a controller may say that it owns a pod.
+	pod.Name, pod.OwnerReferences = "", nil
+	return pod
+}
+
 // ControlledBy returns the ownerReferences of an object that owner makes.
 func ControlledBy(owner cluster.Object) []metav1.OwnerReference {
 	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, cluster.KindOf(owner).GroupVersionKind)}

@@ -1,0 +1,114 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/resource"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+const serverDryRun = "server"
+
+// manifestFlags holds what was typed about manifests to suppose applied.
+type manifestFlags struct {
+	files  resource.FilenameOptions
+	dryRun string
+}
+
+func (f *manifestFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVarP(&f.files.Filenames, "filename", "f", nil,
+		"Answer as if this file or folder of manifests, or - for standard input, were applied. Nothing is applied.")
+	flags.BoolVarP(&f.files.Recursive, "recursive", "R", false, "With -f, read the folders below too.")
+	flags.StringVarP(&f.files.Kustomize, "kustomize", "k", "", "As -f, for a folder with a kustomization.")
+	flags.StringVar(&f.dryRun, "dry-run", "none", "With -f, \"server\" lets the API server default and admit the manifests, so that webhooks count.")
+}
+
+func (f *manifestFlags) given() bool { return len(f.files.Filenames) > 0 || f.files.Kustomize != "" }
+
+func (f *manifestFlags) check(input *inputFlags) error {
+	switch {
+	case f.files.Kustomize != "" && (len(f.files.Filenames) > 0 || f.files.Recursive):
+		return errors.New("-k cannot be combined with -f or -R")
+	case f.dryRun == serverDryRun && !f.given():
+		return errors.New("--dry-run=server needs manifests; give -f or -k")
+	case f.dryRun == serverDryRun && input.snapshot != "":
+		return errors.New("--dry-run=server needs a connection, so it cannot be combined with --snapshot")
+	case input.snapshot == "-" && slices.Contains(f.files.Filenames, "-"):
+		return errors.New("only one of -f and --snapshot can read standard input")
+	}
+	return checkChoice("--dry-run", f.dryRun, []string{"none", "client", serverDryRun})
+}
+
+// read returns the manifests, with the server's verdicts if it is to be asked.
+func (f *manifestFlags) read(ctx context.Context, input *inputFlags, stdin io.Reader) ([]source.Manifest, error) {
+	if err := f.check(input); err != nil || !f.given() {
+		return nil, err
+	}
+	namespace, err := input.namespace()
+	if err != nil {
+		return nil, err
+	}
+	manifests, err := source.Manifests{FilenameOptions: f.files, Stdin: stdin, Namespace: namespace}.Read()
+	if err != nil || f.dryRun != serverDryRun {
+		return manifests, err
+	}
+	config, err := input.toRESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	return manifests, source.AskServer(ctx, config, manifests, workload.SamplePod)
+}
+
+// repeated returns the flags that make a follow-up question suppose the same.
+func (f *manifestFlags) repeated() []string {
+	words := each("-f", f.files.Filenames)
+	if f.files.Kustomize != "" {
+		words = []string{"-k", f.files.Kustomize}
+	}
+	if f.files.Recursive {
+		words = append(words, "-R")
+	}
+	if f.dryRun == serverDryRun {
+		words = append(words, "--dry-run=server")
+	}
+	return words
+}
+
+// targetsAmong names the manifests that a command with these traits can answer about.
+func targetsAmong(manifests []source.Manifest, traits []trait) []report.Ref {
+	kinds := append(workload.Kinds(), cluster.Pod)
+	if !slices.Contains(traits, simulates) {
+		kinds = append(kinds, cluster.Service, cluster.PodDisruptionBudget, cluster.NetworkPolicy, cluster.HorizontalPodAutoscaler)
+	} else if slices.Contains(traits, coversServices) {
+		kinds = append(kinds, cluster.Service)
+	}
+	var targets []report.Ref
+	seen := map[report.Ref]bool{}
+	for _, manifest := range manifests {
+		if ref := cluster.RefOf(manifest.Object); slices.Contains(kinds, cluster.KindOf(manifest.Object)) && !seen[ref] {
+			targets, seen[ref] = append(targets, ref), true
+		}
+	}
+	return targets
+}
+
+// namespacesOf lists the namespaces of the manifests of built-in kinds, sorted.
+func namespacesOf(manifests []source.Manifest) []string {
+	var namespaces []string
+	for _, manifest := range manifests {
+		if namespace := manifest.Object.GetNamespace(); namespace != "" && cluster.KindOf(manifest.Object) != nil {
+			namespaces = append(namespaces, namespace)
+		}
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}

@@ -161,9 +161,11 @@ func changeOf(change report.Loss) string {
 	if change.Drain == report.DrainBlocked {
 		parts = append(parts, "the drain stops at "+cluster.Short(change.Budgets[0]))
 	}
-	if outcome := outcomeOf(change); outcome != "" && change.Reason != "" {
-		parts = append(parts, outcome+" ("+change.Reason+")")
-	} else if outcome != "" {
+	if change.Displaced > 0 {
+		outcome := fmt.Sprintf("it loses %d; %s", change.Displaced, outcomeOf(change))
+		if change.Reason != "" {
+			outcome += " (" + change.Reason + ")"
+		}
 		parts = append(parts, outcome)
 	}
 	return strings.Join(parts, "; ")
@@ -174,9 +176,13 @@ func outcomeOf(loss report.Loss) string {
 	case loss.Displaced == 0:
 		return ""
 	case loss.Fit == report.FitUnknown:
-		return "fit unknown"
+		return "replacement is uncertain"
+	case loss.Replaced == 0:
+		return "none is replaced"
+	case loss.Replaced == loss.Displaced:
+		return phrase.Agree(loss.Displaced, "that pod is replaced", fmt.Sprintf("all %d are replaced", loss.Displaced))
 	}
-	return fmt.Sprintf("%d of %d replaced", loss.Replaced, loss.Displaced)
+	return fmt.Sprintf("only %d of %d replaced", loss.Replaced, loss.Displaced)
 }
 
 func (p *Page) spreadLosses(room spreadRoom, s *spread.Subject) {

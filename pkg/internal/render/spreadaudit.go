@@ -69,7 +69,7 @@ func spreadAuditHeadline(a *spread.Answer, subjects []*spread.Subject) string {
 		return fmt.Sprintf("%s%d of %s %s at risk. Worst is %s: %s.", prefix, len(exposed), total,
 			phrase.Agree(len(exposed), "is", "are"), cluster.ShortFrom(a.Namespace, exposed[0].Object), exposureOf(exposed[0]).text)
 	case a.Report.Reaches(report.Warning):
-		return fmt.Sprintf("%s%s checked; the findings are about other objects.", prefix, total)
+		return fmt.Sprintf("%s%s checked: no risk to them, but to other pods.", prefix, total)
 	case len(a.Report.Gaps) > 0:
 		return fmt.Sprintf("%s%s checked: no risk found, but not everything is known.", prefix, total)
 	}

@@ -145,15 +145,15 @@ func (a *analyser) judge(ctx context.Context, t *trial, after *aftermath) error 
 		t.causes = []cause{whyUnreplaced(ctx, world.State(), unreplaced[0])}
 	default:
 		t.Fit = report.FitAll
-		t.qualifyFit(world, replacements)
+		t.qualifyFit(world, replacements, len(a.Drained) > 0)
 		return nil
 	}
 	t.Reason = describeCauses(t.causes)
 	return nil
 }
 
-// qualifyFit withdraws a fit that something unread could overturn, and says if it costs other pods their place.
-func (t *trial) qualifyFit(world *whatif.World, replacements []*corev1.Pod) {
+// qualifyFit withdraws a fit that something unread could overturn, and says what else it takes.
+func (t *trial) qualifyFit(world *whatif.World, replacements []*corev1.Pod, planned bool) {
 	victims := 0
 	for _, pod := range replacements {
 		if doubts := world.Scheduler().Doubts(pod); len(doubts) > 0 {
@@ -164,8 +164,13 @@ func (t *trial) qualifyFit(world *whatif.World, replacements []*corev1.Pod) {
 			victims += len(preemption.Victims)
 		}
 	}
-	if victims > 0 {
+	stateful := func(pod *corev1.Pod) bool { return cluster.StatefulSet.Is(controllerOf(world.State(), pod)) }
+	switch {
+	case victims > 0:
 		t.Reason = "by preempting " + phrase.Count(victims, "pod")
+	case !planned && slices.ContainsFunc(replacements, stateful):
+		// A StatefulSet makes no second pod of a name while a silent node may still run the first.
+		t.Reason = "once the old pod or node is deleted"
 	}
 }
 

@@ -119,17 +119,19 @@ func rank(subjects []*Subject) {
 	for _, s := range subjects {
 		exposures[s] = exposureOf(s)
 	}
-	first := func(holds bool) int {
-		if holds {
-			return 0
-		}
-		return 1
-	}
 	slices.SortStableFunc(subjects, func(x, y *Subject) int {
 		ex, ey := exposures[x], exposures[y]
-		return cmp.Or(first(ex.down)-first(ey.down), ey.gravest.Compare(ex.gravest), cmp.Compare(ex.left, ey.left),
-			first(x.service != nil)-first(y.service != nil), y.Wanted-x.Wanted)
+		return cmp.Or(firstIf(ex.down)-firstIf(ey.down), ey.gravest.Compare(ex.gravest), cmp.Compare(ex.left, ey.left),
+			firstIf(x.service != nil)-firstIf(y.service != nil), y.Wanted-x.Wanted)
 	})
+}
+
+// firstIf is a sort key that puts first what holds.
+func firstIf(holds bool) int {
+	if holds {
+		return 0
+	}
+	return 1
 }
 
 // next suggests the one question that follows from the answer, if any does.

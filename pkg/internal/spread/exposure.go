@@ -38,9 +38,12 @@ func (a *analyser) checkConcentration(s *Subject) {
 		if !idle && !slices.ContainsFunc(open, func(name string) bool { return name != only.Name }) {
 			continue
 		}
-		remedy := fmt.Sprintf("Evict some if they would land elsewhere; a topology spread constraint on %s keeps them apart.", check.key)
-		if idle {
+		remedy := fmt.Sprintf("Move one to another %s, and keep it there with a topology spread constraint.", noun)
+		switch {
+		case idle:
 			remedy = fmt.Sprintf("Its pods elsewhere do not serve: find out why, since this %s is all that is left.", noun)
+		case !slices.ContainsFunc(s.replicas(), func(pod *corev1.Pod) bool { return replaceable(a.state, pod) }):
+			remedy = fmt.Sprintf("Run one more %s another %s; nothing would replace an evicted one.", preposition(check.key), noun)
 		}
 		s.flag(check.code, fmt.Sprintf("All %d ready pods of %s are %s.", s.Ready, s.name(), In(check.key, only.Name)), remedy, only.Members...)
 	}

@@ -46,6 +46,9 @@ func (a *analyser) listLosses(s *Subject) {
 					t.Displaced, t.Fit = t.Displaced+1, report.FitUnknown
 				}
 			}
+			if t.Displaced == 0 && slices.ContainsFunc(t.pods, a.drained) {
+				t.Reason = "no controller replaces them"
+			}
 			trials = append(trials, t)
 		}
 		slices.SortStableFunc(trials, func(x, y *trial) int { return y.ReadyLost - x.ReadyLost })
@@ -181,13 +184,13 @@ func (a *analyser) concludeLosses(s *Subject) {
 	worst := failed[0]
 	message := fmt.Sprintf("If %s were lost, %s", Named(worst.Key, worst.Domain), worst.shortfall())
 	if others := len(slices.DeleteFunc(failed, func(t *trial) bool { return t.Key != worst.Key })) - 1; others > 0 {
-		message += fmt.Sprintf(" Losing %s falls short too.", phrase.Agree(others, "1 other "+Noun(worst.Key), fmt.Sprintf("any of %d others", others)))
+		message += fmt.Sprintf(" Likewise for %s.", phrase.Count(others, "other "+Noun(worst.Key)))
 	}
 	s.flag(report.ReplacementsDoNotFit, message, worst.causes[0].remedy, cluster.RefsOf(worst.pods)...)
 }
 
 func (t *trial) shortfall() string {
-	return fmt.Sprintf("%d of %s of %s would get no node: %s.", t.Displaced-t.Replaced, phrase.Count(t.Displaced, "displaced pod"), t.subject.name(), t.Reason)
+	return fmt.Sprintf("%d of %s of %s would get no node (%s).", t.Displaced-t.Replaced, phrase.Count(t.Displaced, "displaced pod"), t.subject.name(), t.Reason)
 }
 
 // compareLosses puts the worse first: the one that leaves more pods without a node, or takes more that serve.
@@ -201,12 +204,14 @@ func compareLosses(x, y report.Loss) int {
 	return cmp.Or(unplaced(y)-unplaced(x), y.ReadyLost-x.ReadyLost, slices.Index(drains, y.Drain)-slices.Index(drains, x.Drain))
 }
 
-// WorstLoss returns the loss that takes most ready pods.
+// WorstLoss returns the loss that takes most ready pods, and of equal ones that of a node, as the likelier.
 func (s *Subject) WorstLoss() (report.Loss, bool) {
 	if len(s.Losses) == 0 {
 		return report.Loss{}, false
 	}
-	return slices.MinFunc(s.Losses, func(x, y report.Loss) int { return cmp.Or(y.ReadyLost-x.ReadyLost, compareLosses(x, y)) }), true
+	return slices.MinFunc(s.Losses, func(x, y report.Loss) int {
+		return cmp.Or(y.ReadyLost-x.ReadyLost, compareLosses(x, y), firstIf(x.Key == hostKey)-firstIf(y.Key == hostKey))
+	}), true
 }
 
 // checkChange reports what --without or --drain did to the Subject's pods.

@@ -40,9 +40,11 @@ func Named(key, domain string) string {
 }
 
 // In writes where something is: "on node n1", "in zone a".
-func In(key, domain string) string {
+func In(key, domain string) string { return preposition(key) + " " + Named(key, domain) }
+
+func preposition(key string) string {
 	if key == hostKey {
-		return "on " + Named(key, domain)
+		return "on"
 	}
-	return "in " + Named(key, domain)
+	return "in"
 }

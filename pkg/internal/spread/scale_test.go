@@ -1,0 +1,124 @@
+package spread_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+var firstService = cluster.Service.Ref("team-0", "app-0")
+
+// crowd returns three zones of nodes with 30 pods of 400m each, in ReplicaSets of 10 with a Service each.
+func crowd(t testing.TB, nodes int, cpu, spec string) *cluster.State {
+	t.Helper()
+	model := parse(t, zoned("a1")+service("")+web("containers: [{name: main, image: app, resources: {requests: {cpu: 400m}}}], "+spec, "a1"))
+	state := parse(t, "")
+	for i := range nodes {
+		node := model.Nodes.Get("", "a1").DeepCopy()
+		node.Name, node.Status.Allocatable[corev1.ResourceCPU] = fmt.Sprintf("node-%04d", i), resource.MustParse(cpu)
+		node.Labels = map[string]string{host: node.Name, zone: "abc"[i%3 : i%3+1]}
+		state.Put(node)
+	}
+	for app := range nodes * 3 {
+		name := fmt.Sprint("app-", app)
+		meta := metav1.ObjectMeta{Namespace: fmt.Sprint("team-", app/30), Name: name, UID: types.UID(name), Labels: map[string]string{"app": name}}
+		service, set := model.Services.Get("default", "web").DeepCopy(), model.ReplicaSets.Get("default", "web").DeepCopy()
+		service.ObjectMeta, service.Spec.Selector = meta, meta.Labels
+		set.ObjectMeta, set.Spec.Replicas, set.Spec.Selector.MatchLabels, set.Spec.Template.Labels = meta, new(int32(10)), meta.Labels, meta.Labels
+		for i := range set.Spec.Template.Spec.TopologySpreadConstraints {
+			set.Spec.Template.Spec.TopologySpreadConstraints[i].LabelSelector = set.Spec.Selector
+		}
+		state.Put(service)
+		state.Put(set)
+		state.Put(&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: meta.Namespace, Name: "default"}})
+		for replica := range 10 {
+			pod := &corev1.Pod{ObjectMeta: meta, Spec: set.Spec.Template.Spec, Status: model.Pods.Get("default", "web-0").Status}
+			pod.Name, pod.OwnerReferences = fmt.Sprint(name, "-", replica), workload.ControlledBy(set)
+			pod.UID, pod.Spec.NodeName = types.UID(pod.Name), fmt.Sprintf("node-%04d", (app*10+replica)%nodes)
+			state.Put(pod)
+		}
+	}
+	return state
+}
+
+func screenOf(t *testing.T, answer *spread.Answer) string {
+	t.Helper()
+	var text strings.Builder
+	page := &render.Page{}
+	page.Spread(answer)
+	if _, err := page.WriteTo(&text); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(strings.TrimSpace(text.String()), "\n")
+	tooWide := func(line string) bool { return len([]rune(line)) > 100 && !strings.Contains(line, "kubectl ") }
+	if len(lines) > 40 || slices.ContainsFunc(lines, tooWide) {
+		t.Errorf("does not fit 40 lines of 100 columns:\n%s", &text)
+	}
+	return text.String()
+}
+
+func TestALargeClusterSaysWhatWasCutShort(t *testing.T) {
+	for _, tc := range []struct {
+		name, cpu string
+		want      report.Fit
+	}{
+		{"with room for all, the pods' own fit decides", "32", report.FitAll},
+		{"with room for only some, it is a race", "16", report.FitUnknown},
+		{"with room for none, others make no difference", "12", report.FitNotAll},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			answer := ask(t, crowd(t, 300, tc.cpu, ""), firstService)
+			if loss := answer.Report.Spreads[0].Losses[0]; loss.Key != zone || loss.Fit != tc.want {
+				t.Errorf("got %+v, want %s", loss, tc.want)
+			}
+			if screen := screenOf(t, answer); !strings.Contains(screen, "only the pods in question were placed again") {
+				t.Errorf("no gap in:\n%s", screen)
+			}
+		})
+	}
+}
+
+func TestAnAuditOfManyTroublesFitsAScreen(t *testing.T) {
+	answer := ask(t, crowd(t, 30, "12", constraint(zone, selects("web"))))
+	if screen := screenOf(t, answer); !strings.HasPrefix(screen, "90 of 90 Services and workloads are at risk") {
+		t.Errorf("got:\n%s", screen)
+	}
+}
+
+// BenchmarkAsk shows each question beside "load", the cost of giving the scheduler the cluster.
+func BenchmarkAsk(b *testing.B) {
+	for _, nodes := range []int{100, 1000, 5000} {
+		for _, rules := range []struct{ name, spec string }{
+			{"default", ""},
+			{"constrained", constraint(zone, selects("web")+", nodeTaintsPolicy: Honor")},
+			{"stuck", constraint(zone, selects("web"))},
+		} {
+			b.Run(fmt.Sprintf("nodes=%d/%s", nodes, rules.name), func(b *testing.B) {
+				state := crowd(b, nodes, "16", rules.spec)
+				measure := func(name string, run func(*testing.B)) {
+					b.Run(name, func(b *testing.B) {
+						b.ReportAllocs()
+						for b.Loop() {
+							run(b)
+						}
+					})
+				}
+				measure("load", func(b *testing.B) { worldOf(b, state) })
+				measure("service", func(b *testing.B) { ask(b, state, firstService) })
+				measure("audit", func(b *testing.B) { ask(b, state) })
+			})
+		}
+	}
+}

@@ -61,6 +61,7 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 	root.SetErr(streams.ErrOut)
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.AddCommand(newSpread(streams))
+	root.AddCommand(newWhy(streams))
 	root.AddCommand(newExamples(streams), newVersion(streams))
 	root.AddCommand(newWhoOwns(streams))
 

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// searchedWhole is the size up to which the scheduler scores every node that fits.
-	searchedWhole = 100
+	// SearchedWhole is the size up to which the scheduler scores every node that fits.
+	SearchedWhole = 100
 	// sampleSize is how many nodes Decide scores in a larger cluster, where the scheduler too scores
 	// only a sample.
 	sampleSize = 8
@@ -122,7 +122,7 @@ func (c *cycle) sample(ctx context.Context) []fwk.NodeInfo {
 	} else if len(nodes) < len(c.nodes.list) {
 		c.count([]string{"node(s) didn't match Pod's node affinity/selector"}, len(c.nodes.list)-len(nodes))
 	}
-	large := len(nodes) > searchedWhole
+	large := len(nodes) > SearchedWhole
 	var feasible []fwk.NodeInfo
 	for i := range nodes {
 		node := nodes[i]
@@ -137,7 +137,7 @@ func (c *cycle) sample(ctx context.Context) []fwk.NodeInfo {
 		} else {
 			feasible = append(feasible, node)
 		}
-		if large && (len(feasible) == sampleSize || len(feasible) > 0 && i >= searchedWhole) {
+		if large && (len(feasible) == sampleSize || len(feasible) > 0 && i >= SearchedWhole) {
 			break
 		}
 	}

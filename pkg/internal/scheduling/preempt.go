@@ -63,7 +63,7 @@ func (c *cycle) dryRun(ctx context.Context, plugin *defaultpreemption.DefaultPre
 	}
 	plugin.MoreImportantVictim = c.moreImportant
 	candidates, _, err := plugin.Evaluator.DryRunPreemption(ctx, c.memory, c.pod, promising,
-		c.state.PodDisruptionBudgets.In(""), 0, int32(min(len(promising), searchedWhole)))
+		c.state.PodDisruptionBudgets.In(""), 0, int32(min(len(promising), SearchedWhole)))
 	if len(candidates) == 0 {
 		if err != nil {
 			c.fail(plugin.Name(), fwk.AsStatus(err))

@@ -1,0 +1,70 @@
+package why
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// contradiction says why no node could ever satisfy the pod's own rules, or returns "".
+func (in *inspector) contradiction() string {
+	return in.once("contradiction", func() string {
+		return clauses(in.labelContradiction(), affinityContradiction(in.pod))
+	})
+}
+
+func (in *inspector) labelContradiction() string {
+	rules := in.labelRules()
+	// A hard rule that counts by a label also needs the node to have it.
+	var implied corev1.NodeSelectorTerm
+	for _, constraint := range in.pod.Spec.TopologySpreadConstraints {
+		if constraint.WhenUnsatisfiable == corev1.DoNotSchedule {
+			implied.MatchExpressions = append(implied.MatchExpressions, corev1.NodeSelectorRequirement{Key: constraint.TopologyKey, Operator: corev1.NodeSelectorOpExists})
+		}
+	}
+	for _, term := range attracting(&in.pod.Spec) {
+		implied.MatchExpressions = append(implied.MatchExpressions, corev1.NodeSelectorRequirement{Key: term.TopologyKey, Operator: corev1.NodeSelectorOpExists})
+	}
+	var conflicts []string
+	for _, term := range rules.terms {
+		if len(term) == 0 {
+			conflicts = append(conflicts, "an empty node affinity term matches no node")
+		} else if conflict := conflicting(slices.Concat(rules.selector, term, requirementsOf(implied))); conflict != nil {
+			conflicts = append(conflicts, fmt.Sprintf("no node can have %s at once", words(conflict)))
+		} else {
+			return ""
+		}
+	}
+	return clauses(distinct(conflicts)...)
+}
+
+// affinityContradiction finds a pod that must be beside the very pods that it must stay away from.
+func affinityContradiction(pod *corev1.Pod) string {
+	for _, near := range attracting(&pod.Spec) {
+		for _, away := range repelling(&pod.Spec) {
+			if near.TopologyKey == away.TopologyKey && slices.Equal(near.Namespaces, away.Namespaces) &&
+				equality.Semantic.DeepEqual(near.NamespaceSelector, away.NamespaceSelector) && implies(near.LabelSelector, away.LabelSelector) {
+				return fmt.Sprintf("it must share its %s with a pod with %s, and with none with %s",
+					near.TopologyKey, selectorWords(near.LabelSelector), selectorWords(away.LabelSelector))
+			}
+		}
+	}
+	return ""
+}
+
+// implies reports whether wide asks for nothing that narrow does not.
+func implies(narrow, wide *metav1.LabelSelector) bool {
+	requirements := func(selector *metav1.LabelSelector) []string {
+		parsed, err := metav1.LabelSelectorAsSelector(selector)
+		if err != nil {
+			return nil
+		}
+		all, _ := parsed.Requirements()
+		return mapped(all, func(r labels.Requirement) string { return r.String() })
+	}
+	return narrow != nil && wide != nil && every(requirements(wide), func(r string) bool { return slices.Contains(requirements(narrow), r) })
+}

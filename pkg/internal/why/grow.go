@@ -1,0 +1,90 @@
+package why
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// fewNodes is up to how many missing nodes the planner adds one at a time.
+const fewNodes = 8
+
+// grow adds nodes while that places more pods: each time the kind that places most.
+func (p *planner) grow(ctx context.Context, best attempt) attempt {
+	for p.runs > 0 && ctx.Err() == nil {
+		shapes, waiting := p.usefulShapes(ctx, best)
+		if len(shapes) == 0 {
+			break
+		}
+		// With few runs left there is no comparing: each zone gets the first kind that helps.
+		trials := mapped(shapes, func(shape report.AddNodes) []report.AddNodes { return []report.AddNodes{shape} })
+		onePerZone := mapped(grouped(shapes, func(shape report.AddNodes) string { return shape.Zone }), func(same []report.AddNodes) report.AddNodes { return same[0] })
+		if p.runs < 4*len(shapes) {
+			trials = [][]report.AddNodes{onePerZone}
+		}
+		next, added := best, 0
+		for _, trial := range trials {
+			if result := p.try(ctx, p.withNodes(best.steps, trial, 1)); result.places > next.places {
+				next, added = result, len(trial)
+			}
+		}
+		if added == 0 {
+			break
+		}
+		// Far from the goal, most of the estimate is added at once, evenly over the zones.
+		if missing := (waiting - (next.places - best.places)) * added / (next.places - best.places); missing > fewNodes {
+			each := min(max(missing*9/10/len(onePerZone), 1), mostAddedNodes)
+			if leap := p.try(ctx, p.withNodes(next.steps, onePerZone, each)); leap.places > next.places {
+				next = leap
+			}
+		}
+		best = next
+	}
+	return best
+}
+
+func (p *planner) withNodes(steps []remedy, shapes []report.AddNodes, each int) []remedy {
+	steps = slices.Clone(steps)
+	for _, shape := range shapes {
+		shape.Count = each
+		i := slices.IndexFunc(steps, func(r remedy) bool {
+			return r.newNodes != nil && r.newNodes.Like == shape.Like && r.newNodes.Zone == shape.Zone
+		})
+		if i < 0 {
+			steps = append(steps, p.addNodes(shape))
+			continue
+		}
+		shape.Count += steps[i].newNodes.Count
+		steps[i] = p.addNodes(shape)
+	}
+	return steps
+}
+
+// usefulShapes lists the kinds of node that a pod which still waits would fit, and counts such pods.
+func (p *planner) usefulShapes(ctx context.Context, current attempt) (useful []report.AddNodes, waiting int) {
+	probes := map[report.AddNodes]func(*corev1.Pod) bool{}
+	fits := func(shape report.AddNodes, pod *corev1.Pod) bool {
+		if _, known := probes[shape]; !known {
+			w := current.world.Fork()
+			names, err := w.AddNodes(shape.Like, 1, shape.Zone)
+			probes[shape] = func(pod *corev1.Pod) bool { return err == nil && w.Scheduler().Check(ctx, pod, names[0]).Feasible() }
+		}
+		return probes[shape](pod)
+	}
+	for _, same := range grouped(p.groups, p.topOf) {
+		left := filtered(current.after[p.topOf(same[0])].pods, cluster.Waiting)
+		if len(left) == 0 {
+			continue
+		}
+		// The newest pod has the template as the steps so far have left it.
+		pod := slices.MaxFunc(left, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		if helping := filtered(same[0].shapes(), func(shape report.AddNodes) bool { return fits(shape, pod) }); len(helping) > 0 {
+			useful, waiting = append(useful, helping...), waiting+len(left)
+		}
+	}
+	return distinct(useful), waiting
+}

@@ -1,0 +1,234 @@
+package why
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// The bounds of the search for a plan. A simulation costs about as much as nodes times groups.
+const (
+	mostPlannedGroups = 100
+	planEffort        = 1_500_000
+	fewestPlanRuns    = 12
+	mostPlanRuns      = 300
+)
+
+// planner finds one set of steps for all waiting pods, which compete for the same room.
+type planner struct {
+	*asker
+	groups []*group
+	tops   []report.Ref
+	base   *whatif.World
+	before map[report.Ref]tally
+	// runs is how many more simulations may be spent on improving the plan.
+	runs int
+}
+
+// attempt is steps that have been played in order, and what came of them.
+type attempt struct {
+	steps  []remedy
+	world  *whatif.World
+	after  map[report.Ref]tally
+	places int
+}
+
+func (a *asker) plan(ctx context.Context, subjects []*subject) error {
+	var groups []*group
+	for _, s := range subjects {
+		groups = append(groups, filtered(s.groups, func(g *group) bool { return g.proven() && len(g.doubts) == 0 && !a.foreign(g.pods[0]) })...)
+	}
+	if len(groups) == 0 {
+		return nil
+	}
+	if len(groups) > mostPlannedGroups {
+		a.gap("plan", fmt.Sprintf("none is made for more than %d kinds of waiting pod; ask about one namespace", mostPlannedGroups))
+		return nil
+	}
+	base, err := a.settled(ctx)
+	if err != nil {
+		return err
+	}
+	p := &planner{asker: a, groups: groups, base: base, runs: min(max(planEffort/max(a.state.Nodes.Len()*len(groups), 1), fewestPlanRuns), mostPlanRuns)}
+	p.tops = distinct(mapped(groups, p.topOf))
+	p.before = talliesOf(base.State(), p.tops...)
+
+	best := p.grow(ctx, p.try(ctx, p.gentleSteps(ctx)))
+	best = p.trim(ctx, p.takeFirmerSteps(ctx, best))
+	if p.runs <= 0 {
+		a.gap("plan", "the search was cut short; the plan is proven, but a smaller or fuller one may exist")
+	}
+	a.answer.Report.Plan = p.report(ctx, best)
+	return ctx.Err()
+}
+
+func (p *planner) topOf(g *group) report.Ref { return p.state.Top(g.pods[0]) }
+
+// try plays steps from the start. Commands act at once and nodes take minutes, so the scheduler has
+// its turn after the commands, and again after each kind of node.
+func (p *planner) try(ctx context.Context, steps []remedy) attempt {
+	p.runs--
+	commands := filtered(steps, func(r remedy) bool { return r.newNodes == nil })
+	nodes := filtered(steps, func(r remedy) bool { return r.newNodes != nil })
+	w := p.base.Fork()
+	stages := append([][]remedy{commands}, mapped(nodes, func(r remedy) []remedy { return []remedy{r} })...)
+	for _, stage := range stages {
+		if playAll(ctx, w, stage) != nil || w.Settle(ctx) != nil {
+			return attempt{world: p.base, after: p.before}
+		}
+	}
+	result := attempt{steps: slices.Concat(commands, nodes), world: w, after: talliesOf(w.State(), p.tops...)}
+	for _, top := range p.tops {
+		result.places += p.gain(result, top)
+	}
+	return result
+}
+
+func (p *planner) gain(result attempt, top report.Ref) int {
+	wanted, _ := workload.Wanted(p.state, top)
+	return gained(p.before[top], result.after[top], wanted)
+}
+
+// gentleSteps are the corrections that restore what was evidently meant, for each group that has some.
+func (p *planner) gentleSteps(ctx context.Context) []remedy {
+	gentle := func(r remedy) bool {
+		return slices.Contains([]invasiveness{correctNode, correctPod, changeStrategy, deleteDeadNodes, addNodes}, r.invasiveness)
+	}
+	var steps []remedy
+	for _, g := range p.groups {
+		// Pods that only lack room need no search: new nodes are tried for them anyway.
+		if every(g.allRejected(), func(node rejectedNode) bool { return !slices.ContainsFunc(node.obstacles, obstacle.invitesCorrection) }) && !g.blocksRollout {
+			continue
+		}
+		if found := filtered(p.candidatesFor(ctx, p.base, g), func(c candidate) bool { return every(c.remedies, gentle) }); len(found) > 0 {
+			steps = p.with(steps, g, widest(found))
+		}
+	}
+	return steps
+}
+
+func (o obstacle) invitesCorrection() bool {
+	return len(o.misses) > 0 || o.kind == cordonObstacle || o.kind == spreadObstacle
+}
+
+// widest returns the least invasive candidate, in the variant that changes the most nodes.
+func widest(candidates []candidate) candidate {
+	equal := filtered(candidates, func(c candidate) bool { return c.invasiveness() == candidates[0].invasiveness() })
+	return slices.MaxFunc(equal, func(a, b candidate) int { return cmp.Compare(a.nodes, b.nodes) })
+}
+
+// with returns steps and those commands of a candidate that they lack.
+func (p *planner) with(steps []remedy, g *group, c candidate) []remedy {
+	more, _ := p.playable(g, c) // a candidate that cannot be played adds nothing
+	return slices.Concat(steps, filtered(more, func(r remedy) bool {
+		return r.newNodes == nil && !slices.ContainsFunc(steps, func(step remedy) bool {
+			return slices.Equal(step.commands, r.commands) || r.edited != report.Ref{} && step.edited == r.edited
+		})
+	}))
+}
+
+// takeFirmerSteps changes a workload's own rules, where that places pods that nothing gentler did.
+func (p *planner) takeFirmerSteps(ctx context.Context, best attempt) attempt {
+	for _, g := range p.groups {
+		if best.after[p.topOf(g)].waiting == 0 || p.runs <= 0 {
+			continue
+		}
+		firm := filtered(p.candidatesFor(ctx, p.base, g), func(c candidate) bool {
+			return every(c.remedies, func(r remedy) bool { return r.invasiveness <= addLabel || r.newNodes != nil })
+		})
+		for _, c := range firstFew(firm, 2) {
+			if steps := p.with(best.steps, g, c); len(steps) > len(best.steps) {
+				if next := p.grow(ctx, p.try(ctx, steps)); next.places > best.places {
+					best = next
+					break
+				}
+			}
+		}
+	}
+	return best
+}
+
+// trim takes out every step and node without which as many pods land.
+func (p *planner) trim(ctx context.Context, best attempt) attempt {
+	for i := len(best.steps) - 1; i >= 0; i-- {
+		// The count of nodes is halved in on; any other step is there or not.
+		low, high := 0, 1
+		step := best.steps[i]
+		if step.newNodes != nil {
+			high = step.newNodes.Count
+		}
+		for low < high && p.runs > 0 {
+			count := (low + high) / 2
+			steps := slices.Delete(slices.Clone(best.steps), i, i+1)
+			if count > 0 {
+				steps = slices.Insert(steps, i, p.addNodes(report.AddNodes{Like: step.newNodes.Like, Zone: step.newNodes.Zone, Count: count}))
+			}
+			if smaller := p.try(ctx, steps); smaller.places >= best.places && len(smaller.steps) == len(steps) {
+				best, high = smaller, count
+			} else {
+				low = count + 1
+			}
+		}
+	}
+	return best
+}
+
+func (p *planner) report(ctx context.Context, best attempt) *report.Plan {
+	plan := &report.Plan{Places: best.places}
+	for _, step := range best.steps {
+		costs := step.costs
+		if t := p.before[step.edited]; t.placed > 0 {
+			costs = append([]string{"restarts " + phrase.Count(t.placed, "running pod")}, costs...)
+		}
+		plan.Steps = append(plan.Steps, report.Step{Summary: phrase.Capital(step.summary), Commands: step.commands, AddNodes: step.newNodes, Costs: costs})
+	}
+	for _, same := range grouped(p.groups, p.topOf) {
+		top := p.topOf(same[0])
+		plan.Waiting += p.before[top].waiting
+		if left := p.before[top].waiting - p.gain(best, top); left > 0 {
+			plan.Unplaced = append(plan.Unplaced, report.Unplaced{Object: top, Pods: left, Reason: p.whyLeft(same[0])})
+		}
+	}
+	plan.WouldNotHelp = p.uselessSteps(ctx, best)
+	return plan
+}
+
+func (p *planner) whyLeft(g *group) string {
+	switch {
+	case len(g.fixes) > 0:
+		return "needs a decision of yours, such as: " + g.fixes[0].Summary
+	case p.runs <= 0:
+		return "the search ended before it came to them"
+	case len(g.candidates) > 0:
+		return "needs a change that is yours to decide; ask about it for the choices"
+	}
+	return "no safe fix: " + p.whyNoFix(g)
+}
+
+// uselessSteps names the obvious remedies that place nothing, or nothing of some workloads.
+func (p *planner) uselessSteps(ctx context.Context, best attempt) []string {
+	var useless []string
+	if nodes := filtered(best.steps, func(r remedy) bool { return r.newNodes != nil }); len(nodes) > 0 && len(nodes) < len(best.steps) {
+		alone := p.try(ctx, nodes)
+		if left := filtered(p.tops, func(top report.Ref) bool { return p.gain(alone, top) == 0 && p.gain(best, top) > 0 }); len(left) > 0 {
+			useless = append(useless, "more nodes alone, for "+phrase.Few(mapped(left, cluster.Short)))
+		}
+	} else if shapes := distinct(slices.Concat(mapped(p.groups, (*group).shapes)...)); len(nodes) == 0 && len(shapes) > 0 &&
+		p.try(ctx, mapped(firstFew(shapes, mostShapes), p.addNodes)).places == 0 {
+		useless = append(useless, "more nodes alone")
+	}
+	down := distinct(slices.Concat(mapped(p.groups, func(g *group) []*corev1.Node { return g.downNodes() })...))
+	if len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {
+		useless = append(useless, cordoningDownNodes)
+	}
+	return useless
+}

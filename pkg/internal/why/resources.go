@@ -1,0 +1,224 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+)
+
+const mebibyte = 1 << 20
+
+func inBytes(name corev1.ResourceName) bool {
+	return name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+}
+
+func quantity(name corev1.ResourceName, amount int64) resource.Quantity {
+	switch {
+	case name == corev1.ResourceCPU:
+		return *resource.NewMilliQuantity(amount, resource.DecimalSI)
+	case inBytes(name) && (amount%mebibyte == 0 || amount%1e6 != 0):
+		return *resource.NewQuantity(amount, resource.BinarySI)
+	}
+	return *resource.NewQuantity(amount, resource.DecimalSI)
+}
+
+// amountWords writes an amount as people do. A node's memory is rarely a whole number of mebibytes.
+func amountWords(name corev1.ResourceName, amount int64) string {
+	if inBytes(name) && amount > 100*mebibyte && amount%1e6 != 0 {
+		amount -= amount % mebibyte
+	}
+	q := quantity(name, max(amount, 0))
+	return q.String()
+}
+
+func (in *inspector) resources(node *corev1.Node, lacking []corev1.ResourceName) []obstacle {
+	return mapped(lacking, func(name corev1.ResourceName) obstacle {
+		need := in.requests.Of(name)
+		free, offered := in.sched.Room(in.pod, node.Name, name)
+		o := obstacle{
+			kind: resourceObstacle, label: string(name), shortBy: 1 - float64(max(free, 0))/float64(max(need, 1)),
+			need: in.once("needs "+string(name), func() string { return "needs " + amountWords(name, need) + in.makeUp(name) }),
+			has:  fmt.Sprintf("%s of %s free", amountWords(name, free), amountWords(name, offered)),
+		}
+		if name == corev1.ResourcePods {
+			o.label, o.need, o.has = "pod limit", "needs a pod slot", fmt.Sprintf("all %d are taken", offered)
+		}
+		if offered == 0 && name != corev1.ResourcePods {
+			o.has, o.misses = "has none", in.resourceSlip(node, name)
+		}
+		if need <= offered {
+			o.detail = func() string { return clauses(in.nominatedNote(node), in.holderWords(node.Name, name)) }
+		}
+		o.remedies = func([]string) []remedy {
+			return slices.Concat(in.lower(name, free, offered), in.moveForRoom(node, name, need-free))
+		}
+		return o
+	})
+}
+
+func (in *inspector) resourceSlip(node *corev1.Node, name corev1.ResourceName) []nearMiss {
+	offeredBy := in.once("offers "+string(name), func() string {
+		for other := range in.state.Nodes.All() {
+			if _, offers := other.Status.Allocatable[name]; offers {
+				return other.Name
+			}
+		}
+		return ""
+	})
+	names := mapped(slices.Sorted(maps.Keys(node.Status.Allocatable)), corev1.ResourceName.String)
+	if actual, how := slipAmong(string(name), names, slip); actual != "" && offeredBy == "" {
+		return []nearMiss{{fmt.Sprintf("requests %s; %s offers %s: %s", name, node.Name, actual, how), "Correct the resource's name.", cluster.RefOf(node)}}
+	}
+	return nil
+}
+
+// makeUp explains a request that is not simply the sum over the pod's containers.
+func (in *inspector) makeUp(name corev1.ResourceName) string {
+	spec := &in.pod.Spec
+	part := func(what string, requests corev1.ResourceList) []string {
+		if amount := scheduling.AmountsOf(requests).Of(name); amount > 0 {
+			return []string{what + " " + amountWords(name, amount)}
+		}
+		return nil
+	}
+	amountOf := func(c corev1.Container) int64 { return scheduling.AmountsOf(c.Resources.Requests).Of(name) }
+	var running, sidecars, peak []string
+	var runningTotal, sidecarTotal, peakTotal int64
+	for _, c := range spec.InitContainers {
+		if c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways {
+			sidecars, sidecarTotal = append(sidecars, part("sidecar "+c.Name, c.Resources.Requests)...), sidecarTotal+amountOf(c)
+		} else if amountOf(c)+sidecarTotal > peakTotal {
+			peak, peakTotal = append(part("init container "+c.Name, c.Resources.Requests), sidecars...), amountOf(c)+sidecarTotal
+		}
+	}
+	for _, c := range spec.Containers {
+		running, runningTotal = append(running, part(c.Name, c.Resources.Requests)...), runningTotal+amountOf(c)
+	}
+	parts := append(running, sidecars...)
+	plain := len(parts) <= 1 && len(sidecars) == 0
+	if peakTotal > runningTotal+sidecarTotal {
+		parts, plain = peak, false
+	}
+	if spec.Resources != nil && part("", spec.Resources.Requests) != nil {
+		parts, plain = part("pod-level resources", spec.Resources.Requests), false
+	}
+	overhead := part("overhead", spec.Overhead)
+	if plain && overhead == nil {
+		return ""
+	}
+	return " (" + strings.Join(append(parts, overhead...), " + ") + ")"
+}
+
+// holderWords names the workloads that hold most of a resource on a node.
+func (in *inspector) holderWords(node string, name corev1.ResourceName) string {
+	if !in.state.Knows(cluster.Pod, "") {
+		return ""
+	}
+	type share struct {
+		words  string
+		amount int64
+	}
+	shares := mapped(grouped(in.sched.Holders(node, name), func(h scheduling.Holding) string { return in.holderName(h.Pod) }),
+		func(same []scheduling.Holding) share {
+			s := share{words: in.holderName(same[0].Pod)}
+			for _, holding := range same {
+				s.amount += holding.Amount
+			}
+			if name != corev1.ResourcePods || s.amount > 1 {
+				s.words += " " + amountWords(name, s.amount)
+			}
+			return s
+		})
+	if len(shares) == 0 {
+		return ""
+	}
+	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.amount, a.amount) })
+	return "held by " + phrase.Few(mapped(shares, func(s share) string { return s.words }))
+}
+
+func (in *inspector) holderName(pod *corev1.Pod) string {
+	switch {
+	case pod.DeletionTimestamp != nil:
+		return in.name(pod) + " (terminating)"
+	case slices.ContainsFunc(pod.Status.Conditions, isResizing):
+		return in.name(pod) + " (being resized)"
+	}
+	return cluster.ShortFrom(in.pod.Namespace, in.state.Top(pod))
+}
+
+func isResizing(c corev1.PodCondition) bool {
+	return c.Type == corev1.PodResizePending || c.Type == corev1.PodResizeInProgress
+}
+
+// lower caps each container's request so that the pod fits in free, and again at a half and a
+// quarter of that, for when several replicas need the room.
+func (in *inspector) lower(name corev1.ResourceName, free, offered int64) []remedy {
+	need, step := in.requests.Of(name), int64(1)
+	switch {
+	case name == corev1.ResourceCPU:
+		step = 10
+	case name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage:
+		step = mebibyte
+	case name == corev1.ResourcePods || inBytes(name):
+		return nil
+	}
+	totalAt := func(ceiling int64) int64 {
+		pod := &corev1.Pod{Spec: *in.pod.Spec.DeepCopy()}
+		in.capRequests(&pod.Spec, name, ceiling)
+		return scheduling.Requests(pod).Of(name)
+	}
+	var remedies []remedy
+	for _, room := range []int64{free, free / 2, free / 4} {
+		ceiling := step * int64(sort.Search(int(need/step)+1, func(i int) bool { return totalAt(int64(i)*step) > room })-1)
+		// A pod is unlikely to work on a sliver of its request, unless that was a slip of the unit.
+		if ceiling <= 0 || totalAt(ceiling) < need/4 && (need <= offered || len(remedies) > 0) {
+			break
+		}
+		cost := "it may run short of " + string(name)
+		if name == corev1.ResourceMemory {
+			cost = "it may be evicted or killed when memory runs short"
+		}
+		remedies = append(remedies, remedy{
+			invasiveness: lowerRequest + invasiveness(len(remedies)), costs: []string{cost},
+			summary: fmt.Sprintf("lower the %s request from %s to %s", name, amountWords(name, need), amountWords(name, totalAt(ceiling))),
+			editPod: func(spec *corev1.PodSpec) { in.capRequests(spec, name, ceiling) },
+		})
+	}
+	return remedies
+}
+
+// capRequests goes by the pod's own requests, since its template may leave them to limits or a LimitRange.
+func (in *inspector) capRequests(spec *corev1.PodSpec, name corev1.ResourceName, ceiling int64) {
+	limit := func(target, actual *corev1.ResourceRequirements) {
+		if target == nil || actual == nil || scheduling.AmountsOf(actual.Requests).Of(name) <= ceiling {
+			return
+		}
+		if target.Requests == nil {
+			target.Requests = corev1.ResourceList{}
+		}
+		target.Requests[name] = quantity(name, ceiling)
+		// An extended resource's limit must equal its request.
+		if _, limited := target.Limits[name]; limited && strings.Contains(string(name), "/") {
+			target.Limits[name] = target.Requests[name]
+		}
+	}
+	limit(spec.Resources, in.pod.Spec.Resources)
+	actual := slices.Concat(in.pod.Spec.InitContainers, in.pod.Spec.Containers)
+	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i := range containers {
+			if j := slices.IndexFunc(actual, func(c corev1.Container) bool { return c.Name == containers[i].Name }); j >= 0 {
+				limit(&containers[i].Resources, &actual[j].Resources)
+			}
+		}
+	}
+}

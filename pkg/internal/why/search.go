@@ -1,0 +1,189 @@
+package why
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// The bounds of the search for one group's candidates.
+const (
+	mostNodeGroups   = 6
+	mostShapes       = 6
+	mostNodesChanged = 10
+	mostRemedies     = 8
+	mostStepsPerNode = 24
+)
+
+// candidate is remedies that together clear one node of obstacles for one pod.
+type candidate struct {
+	remedies []remedy
+	// nodes counts the nodes that it is aimed at.
+	nodes int
+	// opens lists the nodes that the pod then fits.
+	opens func(context.Context) []string
+}
+
+func (c candidate) invasiveness() (total invasiveness) {
+	for _, r := range c.remedies {
+		total += r.invasiveness
+	}
+	return total
+}
+
+func (c candidate) newNodes() *report.AddNodes { return c.remedies[0].newNodes }
+
+// search clears a node of one obstacle after another. The scheduler is asked again after each, since
+// a remedy may remove other obstacles or bring new ones.
+type search struct {
+	*asker
+	// nodes are changed together; the first stands for them.
+	nodes []string
+	// podEditable is false when the pod comes from a template that cannot be patched.
+	podEditable bool
+	steps       int
+	found       []candidate
+}
+
+// candidatesFor returns what might place the group's pods, least invasive first.
+func (a *asker) candidatesFor(ctx context.Context, base *whatif.World, g *group) []candidate {
+	if g.candidates != nil {
+		return g.candidates
+	}
+	pod, top := g.pods[0], a.state.Top(g.pods[0])
+	found := []candidate{}
+	explore := func(w *whatif.World, nodes []string, chosen ...remedy) {
+		s := &search{asker: a, nodes: nodes, podEditable: a.editable(top)}
+		s.extend(ctx, w, pod, chosen)
+		found = append(found, s.found...)
+	}
+	if g.blocksRollout {
+		rollout, _ := workload.RolloutOf(a.state, top)
+		found = append(found, candidate{remedies: []remedy{a.allowUnavailable(top, rollout.MaxUnavailable+1)}})
+	}
+	for _, nodes := range firstFew(filtered(g.rejected, func(nodes []rejectedNode) bool { return !nodes[0].has(downObstacle) }), mostNodeGroups) {
+		names := mapped(nodes, func(node rejectedNode) string { return node.Node.Name })
+		explore(base, names[:1])
+		if len(g.pods) > 1 && len(names) > 1 && nodes[0].has(labelObstacle, taintObstacle, cordonObstacle) {
+			explore(base, firstFew(names, min(len(g.pods), mostNodesChanged)))
+		} else if len(names) > 1 && len(names) <= mostNodesChanged {
+			explore(base, names[1:2])
+		}
+	}
+	for _, shape := range g.shapes() {
+		w := base.Fork()
+		if names, err := w.AddNodes(shape.Like, 1, shape.Zone); err == nil {
+			explore(w, names, a.addNodes(shape))
+		}
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(a.invasiveness(), b.invasiveness()) })
+	g.candidates = mapped(grouped(found, func(c candidate) string { return summaries(c.remedies) }), func(same []candidate) candidate { return same[0] })
+	return g.candidates
+}
+
+func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, chosen []remedy) {
+	if s.steps++; s.steps > mostStepsPerNode || len(chosen) > mostRemedies || w.State().Nodes.Get("", s.nodes[0]) == nil {
+		return
+	}
+	result := w.Scheduler().Check(ctx, pod, s.nodes[0])
+	if result.Feasible() {
+		if len(chosen) > 0 {
+			s.found = append(s.found, candidate{chosen, len(s.nodes), func(ctx context.Context) []string { return w.Scheduler().Feasible(ctx, pod) }})
+		}
+		return
+	}
+	obstacles := inspect(w.Scheduler(), pod, s.Shell).obstacles(result)
+	if slices.ContainsFunc(obstacles, func(o obstacle) bool { return o.remedies == nil }) {
+		return
+	}
+	remedies := filtered(obstacles[0].remedies(s.nodes), func(r remedy) bool { return s.allows(r, chosen) })
+	slices.SortStableFunc(remedies, func(a, b remedy) int { return cmp.Compare(a.invasiveness, b.invasiveness) })
+	for _, r := range remedies {
+		next, edited := w, pod
+		if r.editPod != nil {
+			edited = pod.DeepCopy()
+			r.editPod(&edited.Spec)
+		} else if next = w.Fork(); r.rehearse(ctx, next) != nil {
+			continue
+		}
+		s.extend(ctx, next, edited, append(slices.Clip(chosen), r))
+	}
+}
+
+func (s *search) allows(r remedy, chosen []remedy) bool {
+	if slices.ContainsFunc(chosen, func(earlier remedy) bool { return earlier.summary == r.summary }) {
+		return false
+	}
+	if r.editPod != nil {
+		return s.podEditable
+	}
+	// No command can name a node that does not exist yet.
+	onNewNode := len(chosen) > 0 && chosen[0].newNodes != nil
+	return !onNewNode || r.invasiveness == deleteDeadNodes
+}
+
+func (r remedy) rehearse(ctx context.Context, w *whatif.World) error {
+	if r.sketch != nil {
+		return r.sketch(ctx, w)
+	}
+	return r.play(ctx, w)
+}
+
+// shapes lists the kinds of node that are worth adding for the group: like a node that it is meant
+// for, in a zone that is alive.
+func (g *group) shapes() []report.AddNodes {
+	if g.knownShapes == nil {
+		g.knownShapes = append([]report.AddNodes{}, g.findShapes()...)
+	}
+	return g.knownShapes
+}
+
+func (g *group) findShapes() []report.AddNodes {
+	if cluster.DaemonSet.Is(g.in.state.Top(g.pods[0])) {
+		return nil
+	}
+	all := g.allRejected()
+	up := filtered(all, func(node rejectedNode) bool { return !cluster.Down(node.Node) })
+	liveZones := distinct(mapped(up, func(node rejectedNode) string { return cluster.Zone(node.Node) }))
+	meant := func(node rejectedNode) bool {
+		return every(node.obstacles, func(o obstacle) bool { return o.kind != labelObstacle && o.kind != taintObstacle || o.slipOnly() })
+	}
+	var shapes []report.AddNodes
+	type size struct{ zone, cpu, memory string }
+	for _, same := range grouped(orElse(filtered(up, meant), orElse(filtered(all, meant), up)), func(node rejectedNode) size {
+		return size{cluster.Zone(node.Node), node.Node.Status.Allocatable.Cpu().String(), node.Node.Status.Allocatable.Memory().String()}
+	}) {
+		zones := []string{cluster.Zone(same[0].Node)}
+		if !slices.Contains(liveZones, zones[0]) && len(liveZones) > 0 {
+			zones = liveZones
+		}
+		for _, zone := range zones {
+			shapes = append(shapes, report.AddNodes{Like: same[0].Node.Name, Zone: zone, Count: 1})
+		}
+	}
+	return firstFew(shapes, mostShapes)
+}
+
+func (a *asker) addNodes(nodes report.AddNodes) remedy {
+	r := remedy{
+		invasiveness: addNodes, newNodes: &nodes,
+		summary: fmt.Sprintf("add %s like %s", phrase.Count(nodes.Count, "node"), nodes.Like),
+		play: func(_ context.Context, w *whatif.World) error {
+			_, err := w.AddNodes(nodes.Like, nodes.Count, nodes.Zone)
+			return err
+		},
+	}
+	if nodes.Zone != "" {
+		r.summary += " in zone " + nodes.Zone
+	}
+	return r
+}

@@ -1,0 +1,238 @@
+package why
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// waitingSection lays out the evidence and fixes for groups that wait for the same cause.
+func (a *asker) waitingSection(ctx context.Context, s *subject, cause []*group) Section {
+	g := cause[0]
+	rejected := g.rejected
+	if len(cause) > 1 && len(g.decision.Nodes) < a.state.Nodes.Len() {
+		// Each pod has nodes of its own.
+		rejected = nearestFirst(slices.Concat(mapped(cause, (*group).allRejected)...))
+	}
+	section := Section{
+		Waiting: talliesOf(a.state, a.state.Top(g.pods[0]))[a.state.Top(g.pods[0])].waiting,
+		Fixes:   g.fixes, NoFix: g.noFix, WouldNotHelp: a.wouldNotHelp(ctx, g),
+	}
+	section.Nodes, section.EachNode = nodeGroups(rejected), func() []NodeGroup { return eachNode(rejected) }
+	if g.verdict == report.VerdictSchedulable {
+		section.Nodes, section.Scores = nil, g.in.scores(g.decision, g.decision.Node)
+	}
+	said := a.saidNote(g)
+	if at := a.refusedAt(g.pods[0]); g.proven() && len(g.doubts) == 0 && !at.IsZero() {
+		said = fmt.Sprintf("The cluster's scheduler last refused it %s ago.", phrase.Age(a.state.Now, at))
+	} else if g.disputed != "" || !g.proven() && g.verdict == report.VerdictUnschedulable {
+		said = "" // a finding or the headline quotes it
+	}
+	section.Notes = filtered([]string{g.fitNote(), said, a.autoscalerNote(podsOf(cause))}, func(note string) bool { return note != "" })
+	if len(s.causes()) > 1 {
+		section.Title = fmt.Sprintf("%s: %s.", s.who(podsOf(cause)), g.cause())
+	}
+	return section
+}
+
+// fitNote says what the verdict alone does not.
+func (g *group) fitNote() string {
+	fitting := mapped(filtered(g.decision.Nodes, scheduling.NodeResult.Feasible), func(r scheduling.NodeResult) string { return r.Node.Name })
+	switch p := g.decision.Preemption; {
+	case len(fitting) > 0 && g.verdict == report.VerdictGated:
+		return fmt.Sprintf("Once the gates are gone it fits on %s.", phrase.Few(fitting))
+	case len(fitting) > 0 && g.verdict != report.VerdictSchedulable:
+		return fmt.Sprintf("%s %s every check that could be run, but %s.", phrase.Few(fitting), phrase.Agree(len(fitting), "passes", "pass"), g.doubtWords())
+	case g.verdict != report.VerdictPreempting || p == nil || p.UnderWay:
+		return ""
+	case p.BrokenBudgets > 0:
+		return "That breaks a PodDisruptionBudget, which preemption does when every choice would."
+	case p.Tied:
+		return "Another node is as good a choice, so the scheduler may preempt there instead."
+	}
+	return ""
+}
+
+func namesOf(nodes []rejectedNode) []string {
+	return mapped(nodes, func(node rejectedNode) string { return node.Node.Name })
+}
+
+func eachNode(groups [][]rejectedNode) []NodeGroup {
+	return mapped(slices.Concat(groups...), func(node rejectedNode) NodeGroup {
+		return NodeGroup{Names: []string{node.Node.Name}, Reasons: func() []Reason {
+			return mapped(node.obstacles, func(o obstacle) Reason { return Reason{o.label, o.evidence()} })
+		}}
+	})
+}
+
+// nodeGroups gives the nodes that were meant for the pod every reason, and the others one line.
+func nodeGroups(groups [][]rejectedNode) []NodeGroup {
+	notMeant := func(node rejectedNode) bool {
+		return slices.ContainsFunc(node.obstacles, func(o obstacle) bool { return o.kind == labelObstacle && len(o.misses) == 0 })
+	}
+	var shown []NodeGroup
+	var down, others []rejectedNode
+	someMeant := slices.ContainsFunc(groups, func(nodes []rejectedNode) bool { return !notMeant(nodes[0]) })
+	for _, nodes := range groups {
+		switch {
+		case someMeant && notMeant(nodes[0]):
+			others = append(others, nodes...)
+		case nodes[0].has(downObstacle):
+			down = append(down, nodes...)
+		default:
+			shown = append(shown, NodeGroup{Names: namesOf(nodes), Reasons: func() []Reason { return reasonsOf(nodes) }})
+		}
+	}
+	for _, nodes := range grouped(down, func(node rejectedNode) string { return node.first(downObstacle).need }) {
+		shown = append(shown, inOneLine(nodes, nodes[0].first(downObstacle).label, downObstacle))
+	}
+	if len(others) > 0 {
+		shown = append(shown, inOneLine(others, "label", labelObstacle))
+	}
+	return shown
+}
+
+func (n rejectedNode) first(kind obstacleKind) obstacle {
+	return n.obstacles[slices.IndexFunc(n.obstacles, func(o obstacle) bool { return o.kind == kind })]
+}
+
+func inOneLine(nodes []rejectedNode, label string, kind obstacleKind) NodeGroup {
+	return NodeGroup{Names: namesOf(nodes), Reasons: func() []Reason {
+		var needs, has, also []string
+		for _, node := range nodes {
+			main := node.first(kind)
+			needs, has = append(needs, main.need), append(has, main.has)
+			for _, o := range node.obstacles {
+				switch {
+				case o.kind == kind:
+				case o.kind == taintObstacle:
+					also = append(also, "taint "+strings.TrimPrefix(o.need, untolerated))
+				default:
+					also = append(also, o.label)
+				}
+			}
+		}
+		text := clauses(firstFew(distinct(needs), 2)...)
+		if has = distinct(has); len(has) == 1 {
+			text = clauses(text, has[0])
+		}
+		if also = distinct(also); len(also) > 0 {
+			text += "; also " + phrase.Few(also)
+		}
+		return []Reason{{label, text}}
+	}}
+}
+
+// reasonsOf words the obstacles that nodes share, with the values of the first few.
+func reasonsOf(nodes []rejectedNode) []Reason {
+	reasons := make([]Reason, len(nodes[0].obstacles))
+	for i, o := range nodes[0].obstacles {
+		values := grouped(nodes, func(node rejectedNode) string { return node.obstacles[i].has })
+		text := clauses(o.need, o.has)
+		if len(values) > 1 {
+			text = o.need + "; " + strings.Join(mapped(firstFew(values, 3), func(same []rejectedNode) string {
+				return onNode(phrase.Agree(len(same), same[0].Node.Name, fmt.Sprintf("%s +%d", same[0].Node.Name, len(same)-1)), same[0].obstacles[i].has)
+			}), ", ")
+			if len(values) > 3 {
+				text += ", …"
+			}
+		}
+		reasons[i] = Reason{o.label, clauses(text, detailOf(nodes, i))}
+	}
+	return reasons
+}
+
+func detailOf(nodes []rejectedNode, i int) string {
+	shown := filtered(firstFew(nodes, 3), func(node rejectedNode) bool { return node.obstacles[i].detail != nil })
+	details := mapped(shown, func(node rejectedNode) string { return node.obstacles[i].detail() })
+	switch {
+	case len(details) == 0:
+		return ""
+	case len(distinct(details)) == 1 || details[0] == "":
+		return details[0]
+	}
+	// Room that looks free but is promised needs saying wherever it is.
+	for j, detail := range details {
+		if strings.HasPrefix(detail, keptForNominated) {
+			return fmt.Sprintf("on %s %s", shown[j].Node.Name, detail)
+		}
+	}
+	return fmt.Sprintf("on %s %s", shown[0].Node.Name, details[0])
+}
+
+// oneNode shows every check of one node, and its scores beside the winner's.
+func (in *inspector) oneNode(decision *scheduling.Decision, name string) (headline string, section Section) {
+	result := decision.Result(name)
+	for _, plugin := range decision.Checked {
+		check := Check{Plugin: plugin, Passes: true, Evidence: in.passing(plugin, *result)}
+		if rejection := result.RejectedBy(plugin); rejection != nil {
+			check.Passes, check.Evidence = false, in.evidence(*rejection, result.Node)
+		}
+		if !check.Passes || check.Evidence != "" {
+			section.Checks = append(section.Checks, check)
+		}
+	}
+	slices.SortStableFunc(section.Checks, func(a, b Check) int { return compareBools(a.Passes, b.Passes) })
+	pod := cluster.Short(cluster.RefOf(in.pod))
+	if !result.Feasible() {
+		section.Notes = []string{"No other filter has anything to check. No scores: the node does not fit."}
+		return fmt.Sprintf("%s does not fit %s: %s.", pod, name, phrase.And(labelsOf(in.obstacles(*result)))), section
+	}
+	section.Scores = in.scores(decision, name)
+	return fmt.Sprintf("%s fits %s, %s.", pod, name, standing(decision, section.Scores)), section
+}
+
+func compareBools(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+// passing gives the values with which a node passes a filter, or "" if the pod asks nothing of it.
+func (in *inspector) passing(plugin string, result scheduling.NodeResult) string {
+	node := result.Node
+	switch plugin {
+	case scheduling.TaintToleration:
+		if len(node.Spec.Taints) == 0 {
+			return "has no taints"
+		}
+		return "has " + phrase.And(taintWords(node.Spec.Taints)) + ", which does not keep it off"
+	case scheduling.NodeAffinity:
+		rules := in.labelRules()
+		met := rules.selector
+		if _, term, satisfied := closestTerm(rules.terms, node, byCount); satisfied && len(rules.terms) > 0 {
+			met = slices.Concat(met, rules.terms[term])
+		}
+		if len(met) > 0 {
+			return fmt.Sprintf("needs %s; has %s", words(met), actuals(met, node))
+		}
+	case scheduling.NodeResourcesFit:
+		return clauses(mapped(in.requests.Names(), func(name corev1.ResourceName) string {
+			free, offered := in.sched.Room(in.pod, node.Name, name)
+			return fmt.Sprintf("%s: needs %s, %s of %s free", name, amountWords(name, in.requests.Of(name)), amountWords(name, free), amountWords(name, offered))
+		})...)
+	case scheduling.PodTopologySpread:
+		return clauses(mapped(filtered(in.spreadRules(), spreadRule.Hard), func(rule spreadRule) string { return rule.words })...)
+	case scheduling.NodePorts:
+		return "its host ports are free"
+	case scheduling.InterPodAffinity:
+		return "no required affinity or anti-affinity is broken"
+	case scheduling.VolumeBinding:
+		return "can have " + phrase.Few(scheduling.ClaimNames(in.pod))
+	case scheduling.DynamicResources:
+		return "its devices can be allocated"
+	}
+	return ""
+}

@@ -1,0 +1,259 @@
+package why
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// toldByTriage are the codes that a triage's rows put into words.
+var toldByTriage = []report.Code{
+	report.Unschedulable, report.Preempting, report.SchedulingGated, report.NoScheduler, report.PodsNotCreated,
+	report.NotStarted, report.StuckTerminating, report.NodesDown, report.NearMiss, report.ContradictoryRules,
+	report.LargerThanAnyNode, report.Fragmented, report.VolumeUnavailable, report.RolloutBlocked, report.RuleDrift, report.NoReadyEndpoints,
+}
+
+// triage covers a namespace, the cluster, or several targets.
+func (a *asker) triage(ctx context.Context) error {
+	subjects := a.subjects()
+	down := a.findDownServices(subjects)
+	slices.SortStableFunc(subjects, byHarm)
+	for _, s := range subjects {
+		if err := a.examine(ctx, s); err != nil {
+			return err
+		}
+	}
+	outage := a.findNodesDown(subjects)
+	if err := a.findAllFixes(ctx, subjects); err != nil {
+		return err
+	}
+	if err := a.plan(ctx, subjects); err != nil {
+		return err
+	}
+	for _, s := range subjects {
+		if err := a.list(ctx, s, outage != ""); err != nil {
+			return err
+		}
+	}
+	if len(subjects) == 1 && len(a.Scope.Targets) > 0 && !subjects[0].some {
+		a.answer.Report.Replicas = a.replicas(subjects[0])
+	}
+	a.answer.Headline = strings.TrimSpace(a.triageHeadline(subjects, down) + " " + outage)
+	a.answer.Notes = a.triageNotes(subjects)
+	a.answer.Told = toldByTriage
+	a.answer.ManyNamespaces = a.Scope.Namespace == "" || slices.ContainsFunc(subjects, func(s *subject) bool { return s.ref.Namespace != a.Scope.Namespace })
+	return nil
+}
+
+// subjects returns the targets, or else every workload and lone pod in scope, by name.
+func (a *asker) subjects() []*subject {
+	var subjects []*subject
+	for _, target := range a.Scope.Targets {
+		if service, _ := a.state.Get(target).(*corev1.Service); service != nil {
+			subjects = append(subjects, a.byWorkload(a.selectedBy(service), nil)...)
+		} else {
+			subjects = append(subjects, a.subjectOf(target))
+		}
+	}
+	if len(a.Scope.Targets) > 0 {
+		return mapped(grouped(subjects, func(s *subject) report.Ref { return s.ref }), func(same []*subject) *subject { return same[0] })
+	}
+	var podless []report.Ref
+	for _, kind := range workload.Kinds() {
+		for _, obj := range a.state.List(kind.GroupKind(), a.Scope.Namespace) {
+			if template, _ := workload.Template(obj); template != nil && a.Scope.Selects(template.Labels) && a.state.Knows(cluster.Pod, obj.GetNamespace()) {
+				podless = append(podless, a.state.Top(obj))
+			}
+		}
+	}
+	return a.byWorkload(filtered(a.state.Pods.In(a.Scope.Namespace), func(pod *corev1.Pod) bool { return a.Scope.Selects(pod.Labels) }), podless)
+}
+
+// byWorkload makes a subject of each workload that pods belong to, and of each of others.
+func (a *asker) byWorkload(pods []*corev1.Pod, others []report.Ref) []*subject {
+	members, topOf := map[report.Ref][]*corev1.Pod{}, topFinder(a.state)
+	for _, ref := range others {
+		members[ref] = nil
+	}
+	for _, pod := range pods {
+		top := topOf(pod)
+		members[top] = append(members[top], pod)
+	}
+	tops := slices.SortedFunc(maps.Keys(members), cluster.CompareRefs)
+	var whole map[report.Ref]tally
+	if a.Scope.Selector != nil || len(a.Scope.Targets) > 0 {
+		whole = talliesOf(a.state, tops...)
+	}
+	return mapped(tops, func(top report.Ref) *subject {
+		s := a.newSubject(top, members[top])
+		if active := len(filtered(s.pods, cluster.Active)); active < len(whole[top].pods) {
+			s.some, s.wanted = true, active
+		}
+		return s
+	})
+}
+
+// findDownServices reports the Services in question that have no ready endpoint, and counts them.
+func (a *asker) findDownServices(subjects []*subject) (count int) {
+	var namespaces []string
+	for _, s := range subjects {
+		if s.ready < len(s.pods) {
+			namespaces = append(namespaces, s.ref.Namespace)
+		}
+	}
+	byRef, topOf := map[report.Ref]*subject{}, topFinder(a.state)
+	for _, s := range subjects {
+		byRef[s.ref] = s
+	}
+	for _, namespace := range distinct(namespaces) {
+		for _, down := range spread.DownServices(a.state, namespace, a.Shell) {
+			behind := filtered(distinct(mapped(down.Pods, func(pod *corev1.Pod) *subject { return cmp.Or(byRef[cluster.RefOf(pod)], byRef[topOf(pod)]) })),
+				func(s *subject) bool { return s != nil })
+			for _, s := range behind {
+				s.downServices = append(s.downServices, cluster.RefOf(down.Service))
+			}
+			if len(behind) > 0 {
+				a.find(down.Finding)
+				count++
+			}
+		}
+	}
+	return count
+}
+
+// byHarm puts first the workloads whose Services are down, then those with the largest share not ready.
+// Nothing calls a Job, so what serves goes before it.
+func byHarm(a, b *subject) int {
+	share := func(s *subject) float64 { return float64(min(s.ready, s.wanted)) / float64(max(s.wanted, 1)) }
+	return cmp.Or(compareBools(len(b.downServices) > 0, len(a.downServices) > 0), compareBools(a.isBatch(), b.isBatch()), cmp.Compare(share(a), share(b)))
+}
+
+func (s *subject) isBatch() bool { return cluster.Job.Is(s.ref) || cluster.CronJob.Is(s.ref) }
+
+// list adds a subject to the report and to the tables, if it was asked about or is not well.
+func (a *asker) list(ctx context.Context, s *subject, outage bool) error {
+	a.reportWaiting(s)
+	asked := len(a.Scope.Targets) > 0
+	if asked {
+		a.reportPlaced(distinct(append(filtered(s.pods, cluster.Active), s.unwell...)))
+		if err := a.findForPlaced(ctx, s); err != nil {
+			return err
+		}
+	} else {
+		a.reportPlaced(distinct(append(filtered(s.pods, a.World.Predicted), s.unwell...)))
+	}
+	row := Row{Namespace: s.ref.Namespace, Workload: cluster.Short(s.ref), Ready: fmt.Sprintf("%d/%d", s.ready, s.wanted)}
+	var isDown string
+	if n := len(s.downServices); n > 0 {
+		isDown = fmt.Sprintf("%s %s DOWN", phrase.Few(mapped(s.downServices, cluster.Short)), phrase.Agree(n, "is", "are"))
+	}
+	for _, cause := range s.causes() {
+		pods := podsOf(cause)
+		row.Waiting, row.Age, row.Outage = strconv.Itoa(len(pods)), a.age(pods[0]), outage && len(cause[0].downNodes()) > 0
+		row.Cause, isDown = clauses(isDown, cause[0].cause()), ""
+		if cause[0].blocksRollout {
+			row.Cause = "rollout blocked by maxUnavailable; " + row.Cause
+		}
+		a.answer.Waiting = append(a.answer.Waiting, row)
+	}
+	row.Cause, row.Outage = clauses(append([]string{isDown}, s.troubles...)...), s.hitByOutage && len(s.groups) == 0
+	// A DaemonSet misses a pod for every node that is down, and a Job's pods need not be ready.
+	if len(s.troubles)+len(s.groups) == 0 && (asked || s.ready < s.wanted && !cluster.DaemonSet.Is(s.ref) && !s.isBatch() || isDown != "") {
+		row.Cause = clauses(isDown, a.shortfall(s))
+	}
+	switch {
+	case row.Cause != "":
+		a.answer.Unwell = append(a.answer.Unwell, row)
+	case asked && len(s.groups) == 0:
+		row.Cause = "every pod " + a.have(s, 1) + " a node"
+		if slices.ContainsFunc(s.pods, a.doubtedFit) {
+			row.Cause = "may fit, but that cannot be promised"
+		}
+		a.answer.Well = append(a.answer.Well, row)
+		return nil
+	case len(s.groups) == 0:
+		return nil
+	}
+	if len(a.answer.Next) < 2 && a.state.Get(s.ref) != nil {
+		a.answer.Next = append(a.answer.Next, a.Shell.Ask("why", s.ref))
+	}
+	return nil
+}
+
+func (a *asker) triageHeadline(subjects []*subject, downServices int) string {
+	var waiting, pods, doubted int
+	for _, s := range subjects {
+		waiting, pods, doubted = waiting+s.waiting(), pods+len(filtered(s.pods, cluster.Active)), doubted+len(filtered(s.pods, a.doubtedFit))
+	}
+	be := func(n int) string {
+		if a.hypothetical() {
+			return "would be"
+		}
+		return phrase.Agree(n, "is", "are")
+	}
+	var parts []string
+	if downServices > 0 {
+		parts = append(parts, fmt.Sprintf("%s %s down", phrase.Count(downServices, "Service"), be(downServices)))
+	}
+	if waiting > 0 {
+		parts = append(parts, fmt.Sprintf("%s %s without a node", phrase.Count(waiting, "pod"), be(waiting)))
+	}
+	if unwell := len(a.answer.Unwell); unwell > 0 && waiting == 0 {
+		parts = append(parts, fmt.Sprintf("%s %s not well, though no pod waits for a node", phrase.Count(unwell, "workload"), be(unwell)))
+	}
+	if doubted > 0 {
+		parts = append(parts, fmt.Sprintf("a node cannot be promised for %s", phrase.Count(doubted, "pod")))
+	}
+	where := prefixed(" in namespace ", a.Scope.Namespace)
+	if a.Scope.Selector != nil {
+		where = " with " + a.Scope.Selector.String() + where
+	}
+	switch {
+	case len(parts) > 0:
+		return phrase.And(parts) + "."
+	case len(a.Scope.Targets) > 0:
+		where = ""
+	case !a.state.Knows(cluster.Pod, a.Scope.Namespace):
+		return fmt.Sprintf("None of the %s that could be read waits for a node; others may.", phrase.Count(pods, "pod"))
+	}
+	if pods == 0 {
+		return "There are no pods" + where + "."
+	}
+	if a.hypothetical() {
+		return fmt.Sprintf("Every pod%s would have a node (%s).", where, phrase.Count(pods, "pod"))
+	}
+	return fmt.Sprintf("Every pod%s has a node (%s).", where, phrase.Count(pods, "pod"))
+}
+
+func (a *asker) triageNotes(subjects []*subject) []string {
+	var times []time.Time
+	var notes []string
+	for _, s := range subjects {
+		for _, g := range s.groups {
+			if at := a.refusedAt(g.pods[0]); !at.IsZero() {
+				times = append(times, at)
+			}
+		}
+		if note := a.autoscalerNote(podsOf(s.groups)); note != "" && len(notes) < 2 {
+			notes = append(notes, "Of "+cluster.Short(s.ref)+", "+note)
+		}
+	}
+	if len(times) == 0 {
+		return notes
+	}
+	ages := distinct([]string{phrase.Age(a.state.Now, slices.MaxFunc(times, time.Time.Compare)), phrase.Age(a.state.Now, slices.MinFunc(times, time.Time.Compare))})
+	return append(notes, "The scheduler's own messages are "+strings.Join(ages, " to ")+" old.")
+}

@@ -1,0 +1,130 @@
+// Package why explains where pods are or why they wait, and finds and proves fixes.
+package why
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// Question is what is asked, and of which cluster.
+type Question struct {
+	World *whatif.World
+	// Supposing says how World differs from the cluster as it was read, such as "without node/n1".
+	Supposing string
+	Scope     cluster.Scope
+	// Node, if set, is the one node to show in full.
+	Node  string
+	Shell kubectl.Shell
+}
+
+// Needs lists what a question about namespace, or with "" about all of them, depends on.
+func Needs(namespace string) []cluster.Need {
+	return slices.Concat(scheduling.Needs(namespace), workload.Needs(namespace),
+		cluster.Needs(namespace, cluster.EndpointSlice, cluster.Event),
+		cluster.Needs("", cluster.DaemonSet), cluster.Needs(leaseNamespace, cluster.Lease))
+}
+
+// asker holds what the parts of one answer share.
+type asker struct {
+	Question
+	state  *cluster.State
+	answer *Answer
+	// settledWorld is World once everything that can be placed has been; see settled.
+	settledWorld *whatif.World
+	// explained counts the node checks spent on full explanations.
+	explained int
+	events    eventIndex
+	served    map[string]bool
+}
+
+// Explain answers the question.
+func Explain(ctx context.Context, q Question) (*Answer, error) {
+	a := &asker{Question: q, state: q.World.State(), answer: &Answer{Report: &report.Report{Pods: []report.Pod{}}}, served: map[string]bool{}}
+	if err := a.check(); err != nil {
+		return nil, err
+	}
+	var err error
+	switch targets := q.Scope.Targets; {
+	case len(targets) == 1 && cluster.Pod.Is(targets[0]):
+		err = a.onePod(ctx, a.state.Pods.Get(targets[0].Namespace, targets[0].Name))
+	case len(targets) == 1 && !cluster.Service.Is(targets[0]):
+		err = a.oneWorkload(ctx, a.subjectOf(targets[0]))
+	default:
+		err = a.triage(ctx)
+	}
+	if a.hypothetical() {
+		a.answer.Headline = phrase.Capital(q.Supposing) + ": " + a.answer.Headline
+	}
+	return a.answer, err
+}
+
+func (a *asker) hypothetical() bool { return a.Supposing != "" }
+
+// Concerns reports whether an object of this kind can have pods to explain.
+func Concerns(ref report.Ref) bool {
+	kind := cluster.KindNamed(cluster.GroupKind(ref))
+	return kind == nil || kind == cluster.Pod || kind == cluster.Service || slices.Contains(workload.Kinds(), kind)
+}
+
+func (a *asker) check() error {
+	for _, target := range a.Scope.Targets {
+		if !Concerns(target) {
+			return fmt.Errorf("%s has no pods to explain; name a pod, a workload or a Service", cluster.Short(target))
+		}
+	}
+	switch {
+	case a.Node == "":
+		return nil
+	case len(a.Scope.Targets) != 1 || cluster.Service.Is(a.Scope.Targets[0]):
+		return fmt.Errorf("--node %s needs one pod or workload to check it for", a.Node)
+	case a.state.Nodes.Get("", a.Node) != nil:
+		return nil
+	case !a.state.Knows(cluster.Node, ""):
+		return fmt.Errorf("--node %s: nodes are not known: %s", a.Node, a.state.Coverage[cluster.Node].Problem)
+	}
+	names := cluster.Names(a.state.Nodes.In(""))
+	if nearest, found := phrase.Nearest(a.Node, names); found {
+		return fmt.Errorf("--node %s: no such node; did you mean %s?", a.Node, nearest)
+	}
+	return fmt.Errorf("--node %s: no such node among %s", a.Node, phrase.Count(len(names), "node"))
+}
+
+// settled returns the cluster once the controllers and the scheduler have done what they can.
+func (a *asker) settled(ctx context.Context) (*whatif.World, error) {
+	if a.settledWorld == nil {
+		a.settledWorld = a.World.Fork()
+		if !a.hypothetical() {
+			return a.settledWorld, a.settledWorld.Settle(ctx)
+		}
+	}
+	return a.settledWorld, nil
+}
+
+func (a *asker) find(findings ...report.Finding) {
+	a.answer.Report.Findings = append(a.answer.Report.Findings, findings...)
+}
+
+func (a *asker) gap(subject, message string) {
+	if gap := (report.Gap{Subject: subject, Message: message}); !slices.Contains(a.answer.Report.Gaps, gap) {
+		a.answer.Report.Gaps = append(a.answer.Report.Gaps, gap)
+	}
+}
+
+// selectedBy returns the pods that a Service target selects.
+func (a *asker) selectedBy(service *corev1.Service) []*corev1.Pod {
+	return filtered(a.state.Pods.In(service.Namespace), func(pod *corev1.Pod) bool {
+		return len(service.Spec.Selector) > 0 && labels.SelectorFromValidatedSet(service.Spec.Selector).Matches(labels.Set(pod.Labels))
+	})
+}

@@ -1,0 +1,186 @@
+package why
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+const (
+	// mostFixSearches bounds the groups for which one answer searches fixes.
+	mostFixSearches = 5
+	// mostScored bounds a workload's placed pods that are scheduled again to check their preferences.
+	mostScored = 10
+)
+
+func (a *asker) oneWorkload(ctx context.Context, s *subject) error {
+	if err := a.examine(ctx, s); err != nil {
+		return err
+	}
+	a.findNodesDown([]*subject{s})
+	if err := a.findAllFixes(ctx, []*subject{s}); err != nil {
+		return err
+	}
+	if err := a.findForPlaced(ctx, s); err != nil {
+		return err
+	}
+	a.reportWaiting(s)
+	a.reportPlaced(distinct(append(filtered(s.pods, cluster.Active), s.unwell...)))
+	a.answer.Report.Replicas = a.replicas(s)
+	a.answer.Headline, a.answer.Told = a.workloadHeadline(s), []report.Code{report.Unschedulable}
+	for _, cause := range s.causes() {
+		a.answer.Sections = append(a.answer.Sections, a.waitingSection(ctx, s, cause))
+	}
+	if len(s.groups)+len(s.troubles) > 0 {
+		a.answer.Revisions = a.revisionRows(s.ref)
+	} else if placed := filtered(s.pods, cluster.Active); len(placed) > 0 && !a.World.Predicted(placed[0]) {
+		a.answer.Next = []string{a.Shell.Ask("why", cluster.RefOf(placed[0])), a.Shell.Ask("spread", s.ref)}
+	}
+	return a.workloadOnNode(ctx, s)
+}
+
+func (a *asker) workloadOnNode(ctx context.Context, s *subject) error {
+	if a.Node == "" {
+		return nil
+	}
+	pods := orElse(podsOf(s.groups), filtered(s.pods, cluster.Active))
+	if len(pods) == 0 {
+		return fmt.Errorf("--node %s: %s has no pod to check it for", a.Node, cluster.Short(s.ref))
+	}
+	// Of a DaemonSet's pods, only one is meant for the node.
+	pod := orElse(filtered(s.pods, func(pod *corev1.Pod) bool {
+		_, _, meant := closestTerm(termsOf(requiredNodeAffinity(&pod.Spec)), a.state.Nodes.Get("", a.Node), byCount)
+		return cluster.DaemonSet.Is(s.ref) && cluster.Active(pod) && meant
+	}), pods)[0]
+	in := inspect(a.World.Scheduler(), pod, a.Shell)
+	decision, err := in.sched.Explain(ctx, in.pod)
+	if err == nil {
+		a.showNode(in, decision)
+	}
+	return err
+}
+
+// findAllFixes searches fixes for the first few groups. The first of each cause goes before any second.
+func (a *asker) findAllFixes(ctx context.Context, subjects []*subject) error {
+	var leading, following []*group
+	for _, s := range subjects {
+		for _, cause := range s.causes() {
+			if cause[0].verdict == report.VerdictUnschedulable {
+				leading, following = append(leading, cause[0]), append(following, cause[1:]...)
+			}
+		}
+	}
+	for i, g := range slices.Concat(leading, following) {
+		if i >= mostFixSearches {
+			g.noFix = "not searched; ask about this pod"
+			if i < len(leading) {
+				a.gap("fixes", fmt.Sprintf("searched for the first %d causes only; ask about a workload for its own", mostFixSearches))
+			}
+		} else if err := a.findFixes(ctx, g); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findForPlaced reports how a workload's placed pods came to their nodes, where that is remarkable.
+func (a *asker) findForPlaced(ctx context.Context, s *subject) error {
+	placed := filtered(s.pods, func(pod *corev1.Pod) bool {
+		return cluster.Active(pod) && a.state.Nodes.Get("", pod.Spec.NodeName) != nil
+	})
+	if bypassed := filtered(placed, cluster.CreatedWithNodeName); len(bypassed) > 0 {
+		in := inspect(a.World.Scheduler(), bypassed[0], a.Shell)
+		a.findBypassed(s, bypassed, in, new(in.sched.Check(ctx, in.pod, bypassed[0].Spec.NodeName)))
+	}
+	wishing := filtered(placed, func(pod *corev1.Pod) bool {
+		return len(preferencePlugins(pod)) > 0 && !cluster.CreatedWithNodeName(pod)
+	})
+	for _, same := range firstFew(grouped(wishing, nodeOf), mostScored) {
+		in := inspect(a.World.Scheduler(), same[0], a.Shell)
+		decision, err := in.sched.Explain(ctx, in.pod)
+		if err != nil || a.findOutweighed(s, in, decision, same[0].Spec.NodeName) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *asker) workloadHeadline(s *subject) string {
+	name, replicas := cluster.Short(s.ref), a.answer.Report.Replicas
+	count := fmt.Sprintf("%d of %s of %s %s a node", replicas.Placed, phrase.Count(replicas.Wanted, "pod"), name, a.have(s, replicas.Placed))
+	causes := s.causes()
+	switch {
+	case s.rolloutBlocked != "":
+		return fmt.Sprintf("The rollout of %s is blocked%s: its new pod needs an old one to go.", name, prefixed(" for ", a.age(podsOf(s.groups)[0])))
+	case len(causes) == 1:
+		g, pods := causes[0][0], podsOf(causes[0])
+		cause := phrase.Capital(g.cause())
+		if g.proven() {
+			cause = blockedBy(g.cause())
+		}
+		return fmt.Sprintf("%s; %d %s%s. %s.", count, len(pods), a.wait(len(pods)), prefixed(" for ", a.age(pods[0])), cause)
+	case len(causes) > 1:
+		return fmt.Sprintf("%s; %d %s, for %d causes.", count, s.waiting(), a.wait(s.waiting()), len(causes))
+	case len(s.troubles) > 0:
+		return fmt.Sprintf("%s, but: %s.", count, s.troubles[0])
+	case slices.ContainsFunc(s.pods, a.doubtedFit):
+		return fmt.Sprintf("%s may fit, but that cannot be promised; %d of %s %s a node.", name, replicas.Placed, phrase.Count(replicas.Wanted, "pod"), phrase.Agree(replicas.Placed, "has", "have"))
+	case !a.state.Knows(cluster.Pod, s.ref.Namespace):
+		return fmt.Sprintf("The pods of %s are not known.", name)
+	case s.wanted == 0:
+		return name + " wants no pods now."
+	case replicas.Placed < s.wanted:
+		return fmt.Sprintf("%s; %s.", count, a.shortfall(s))
+	}
+	nodes := distinct(mapped(filtered(s.pods, cluster.Active), nodeOf))
+	slices.Sort(nodes)
+	return fmt.Sprintf("%s: %s%s.", count, phrase.Few(nodes), prefixed("; ", a.shortfall(s)))
+}
+
+func (a *asker) have(s *subject, count int) string {
+	if a.hypothetical() || slices.ContainsFunc(s.groups, func(g *group) bool { return g.verdict == report.VerdictSchedulable }) {
+		return "would have"
+	}
+	return phrase.Agree(count, "has", "have")
+}
+
+func (a *asker) wait(count int) string {
+	if a.hypothetical() {
+		return "would wait"
+	}
+	return phrase.Agree(count, "has waited", "have waited")
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}
+
+// shortfall says why replicas are missing when no finding does, or returns "".
+func (a *asker) shortfall(s *subject) string {
+	active := filtered(s.pods, cluster.Active)
+	unready := filtered(active, func(pod *corev1.Pod) bool { return !cluster.Waiting(pod) && !a.state.Serving(pod) })
+	stranded := filtered(unready, func(pod *corev1.Pod) bool {
+		node := a.state.Nodes.Get("", pod.Spec.NodeName)
+		return node != nil && cluster.Down(node)
+	})
+	var parts []string
+	if n := len(stranded); n > 0 {
+		parts = append(parts, fmt.Sprintf("%d %s", n, phrase.Agree(n, "is on a node that is down", "are on nodes that are down")))
+	}
+	if n := len(unready) - len(stranded); n > 0 {
+		parts = append(parts, fmt.Sprintf("%d %s not ready", n, phrase.Agree(n, "is", "are")))
+	}
+	if n := s.wanted - len(active); n > 0 && !s.some {
+		parts = append(parts, fmt.Sprintf("%d %s not been created yet", n, phrase.Agree(n, "has", "have")))
+	}
+	return phrase.And(parts)
+}

@@ -54,15 +54,6 @@ func (a *analyser) nodesOf(lost site) []*corev1.Node {
 	return a.atlas.all.by(lost.key).nodes[lost.name]
 }
 
-func (a *analyser) costOfLosing(lost site) effort {
-	pods := 0
-	for _, node := range a.nodesOf(lost) {
-		free, offered := a.World.Scheduler().Room(&corev1.Pod{}, node.Name, corev1.ResourcePods)
-		pods += int(offered - free)
-	}
-	return a.costOf(pods)
-}
-
 // loseWhole decides trials of one site by letting all of its pods compete for the room that is left.
 func (a *analyser) loseWhole(ctx context.Context, trials []*trial) error {
 	world := a.World.Fork()
@@ -181,7 +172,7 @@ func (a *analyser) whyUnplaced(ctx context.Context, world *whatif.World, pod *co
 	case len(pod.Spec.SchedulingGates) > 0:
 		return []cause{{"scheduling gates hold them back", "Check that whatever lifts the gates survives the loss."}}, nil
 	}
-	a.lossEffort = max(a.lossEffort-a.costOfExplaining(), 0)
+	a.lossEffort = max(a.lossEffort-a.costOfExplaining(pod), 0)
 	decision, err := world.Scheduler().Explain(ctx, pod)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,8 @@ package spread
 import (
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -16,6 +18,8 @@ const (
 	effortForLosses effort = 400_000
 	effortForMoves  effort = 200_000
 	auditFactor            = 10
+	// overdraft is spent only where the main question would otherwise go unanswered.
+	overdraft effort = 1_600_000
 )
 
 // spend takes cost, unless that is more than is left.
@@ -27,17 +31,42 @@ func (e *effort) spend(cost effort) bool {
 	return true
 }
 
-// costOf is the effort of replacing that many pods. In a large cluster the scheduler scores only a
-// sample of the nodes, but still counts a pod's siblings on all of them.
-func (a *analyser) costOf(pods int) effort {
-	const perPod = 200
-	return effort(pods * (perPod + len(a.atlas.all.nodes)))
+// costOf is the effort of replacing pods. In a large cluster the scheduler scores only a sample of the
+// nodes, but still visits them all, and for a pod with rules about other pods visits every pod too.
+func (a *analyser) costOf(pods ...*corev1.Pod) effort {
+	cost := len(pods) * a.costOfPlainPod()
+	for _, pod := range pods {
+		affinity := pod.Spec.Affinity
+		if len(pod.Spec.TopologySpreadConstraints) > 0 || affinity != nil && (affinity.PodAffinity != nil || affinity.PodAntiAffinity != nil) {
+			cost += a.podCount / 2
+		}
+	}
+	return effort(cost)
+}
+
+func (a *analyser) costOfPlainPod() int {
+	const creating = 200
+	return creating + len(a.atlas.all.nodes)
 }
 
 // costOfExplaining is the effort of running every filter and score on every node.
-func (a *analyser) costOfExplaining() effort { return effort(10 * len(a.atlas.all.nodes)) }
+func (a *analyser) costOfExplaining(pod *corev1.Pod) effort {
+	return a.costOf(pod) + effort(5*len(a.atlas.all.nodes))
+}
 
-func (a *analyser) costOfMove() effort { return a.costOf(1) + a.costOfExplaining() }
+func (a *analyser) costOfMove(pod *corev1.Pod) effort { return a.costOf(pod) + a.costOfExplaining(pod) }
+
+// costOfLosing is the effort of losing each of sites with all of its pods. It stops counting past limit.
+func (a *analyser) costOfLosing(sites [][]*trial, limit effort) (cost effort) {
+	for _, trials := range sites {
+		for _, node := range a.nodesOf(trials[0].site()) {
+			if cost += a.costOf(a.World.Scheduler().PodsOn(node.Name)...); cost > limit {
+				return cost
+			}
+		}
+	}
+	return cost
+}
 
 // cuts counts what a large cluster left no effort for.
 type cuts struct {

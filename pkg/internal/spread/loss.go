@@ -87,8 +87,14 @@ func (a *analyser) simulateLosses(ctx context.Context, subjects []*Subject) erro
 		}
 		contested, a.lossEffort = append(contested, undecided...), a.lossEffort+reserve
 	}
-	for _, trials := range bySite(contested) {
-		if a.lossEffort.spend(a.costOfLosing(trials[0].site())) {
+	return a.settleContests(ctx, bySite(contested))
+}
+
+// settleContests lets all displaced pods compete where that decides the answer, if it can be afforded.
+func (a *analyser) settleContests(ctx context.Context, sites [][]*trial) error {
+	all := a.overdraft.spend(a.costOfLosing(sites, a.overdraft))
+	for i, trials := range sites {
+		if all || a.lossEffort.spend(a.costOfLosing(sites[i:i+1], a.lossEffort)) {
 			a.cut.alone -= len(trials)
 			if err := a.loseWhole(ctx, trials); err != nil {
 				return err
@@ -115,11 +121,7 @@ func (a *analyser) canSimulate(t *trial) bool {
 // simulateTopology returns the trials that only the other displaced pods can decide.
 func (a *analyser) simulateTopology(ctx context.Context, trials []*trial) (contested []*trial, err error) {
 	sites := bySite(trials)
-	var cost effort
-	for _, together := range sites {
-		cost += a.costOfLosing(together[0].site())
-	}
-	if a.lossEffort.spend(cost) {
+	if a.lossEffort.spend(a.costOfLosing(sites, a.lossEffort)) {
 		for _, together := range sites {
 			if err := a.loseWhole(ctx, together); err != nil {
 				return nil, err
@@ -128,7 +130,8 @@ func (a *analyser) simulateTopology(ctx context.Context, trials []*trial) (conte
 		return nil, nil
 	}
 	for _, t := range trials {
-		if !a.lossEffort.spend(a.costOf(t.Displaced + 1)) {
+		cost, essential := a.costOf(t.pods...)+effort(a.costOfPlainPod()), !a.audit() && t.Key != hostKey
+		if !a.lossEffort.spend(cost) && (!essential || !a.overdraft.spend(cost)) {
 			t.Reason = "not simulated"
 			a.cut.skipped++
 			continue
@@ -137,7 +140,10 @@ func (a *analyser) simulateTopology(ctx context.Context, trials []*trial) (conte
 		if err := a.loseAlone(ctx, t); err != nil {
 			return nil, err
 		}
-		if short := a.scarcity(t); t.Fit == report.FitAll && short != "" {
+		if t.Fit != report.FitAll {
+			continue
+		}
+		if short := a.scarcity(t); short != "" {
 			t.Fit, t.Replaced, t.Reason = report.FitUnknown, 0, "they fit alone, but "+string(short)+" is short for all displaced pods"
 			contested = append(contested, t)
 		}

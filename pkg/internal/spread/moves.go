@@ -126,10 +126,6 @@ func (a *analyser) findMoves(ctx context.Context, s *Subject) error {
 	}
 	for aim, g := range current.goals {
 		for !a.met(g, current.placed) {
-			if !a.moveEffort.spend(a.costOfMove()) {
-				a.cut.moves++
-				return nil
-			}
 			obstacle, err := a.step(ctx, current, aim)
 			if err != nil {
 				return err
@@ -159,8 +155,8 @@ type obstacle struct {
 // step makes one move, or says why the likeliest candidate is none.
 func (a *analyser) step(ctx context.Context, current *search, aim int) (*obstacle, error) {
 	first := &obstacle{}
-	for i, pod := range a.candidates(current, current.goals[aim]) {
-		if i > 0 && !a.moveEffort.spend(a.costOfMove()) {
+	for _, pod := range a.candidates(current, current.goals[aim]) {
+		if !a.moveEffort.spend(a.costOfMove(pod)) {
 			a.cut.moves++
 			break
 		}

@@ -71,8 +71,9 @@ type analyser struct {
 	// displaced holds the pods that the Question's own changes displaced.
 	displaced sets.Set[types.UID]
 
-	lossEffort, moveEffort effort
-	cut                    cuts
+	podCount                          int
+	lossEffort, moveEffort, overdraft effort
+	cut                               cuts
 }
 
 func newAnalyser(q Question) *analyser {
@@ -80,7 +81,8 @@ func newAnalyser(q Question) *analyser {
 	a := &analyser{
 		Question: q, state: state, atlas: newAtlas(state), traffic: newTraffic(state), earlier: newTraffic(q.Before),
 		owned: map[string]map[report.Ref][]*corev1.Pod{}, softDefaults: map[string][]scheduling.SpreadRule{},
-		dark: map[site]*whatif.World{}, displaced: sets.New[types.UID](), lossEffort: effortForLosses, moveEffort: effortForMoves,
+		dark: map[site]*whatif.World{}, displaced: sets.New[types.UID](),
+		podCount: state.Pods.Len(), lossEffort: effortForLosses, moveEffort: effortForMoves, overdraft: overdraft,
 	}
 	a.index = a.traffic.index
 	for _, pod := range slices.Concat(q.World.Displaced(), q.World.Unreplaced()) {

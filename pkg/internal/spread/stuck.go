@@ -92,7 +92,7 @@ func (a *analyser) constraintPatch(owner report.Ref, key string) string {
 
 // evensOut reports whether the patch is accepted, and its rollout ends with every pod placed and the goal met.
 func (a *analyser) evensOut(ctx context.Context, current *search, g goal, owner report.Ref, patch string) bool {
-	if !a.moveEffort.spend(a.costOf(current.subject.Pods)) {
+	if cost := a.costOf(current.subject.replicas()...); !a.moveEffort.spend(cost) && !a.overdraft.spend(cost) {
 		return false
 	}
 	world := a.World.Fork()

@@ -65,6 +65,15 @@ func TestEachSelectorGetsASentence(t *testing.T) {
 	expectMentions(t, ask(state, ref(cluster.Service, "front")), "selects 1 pod of deploy/web", "its template matches")
 }
 
+func TestADeploymentSelectsAReplicaSetThatHasNoPods(t *testing.T) {
+	old := withSpec("replicas: 0", controller("ReplicaSet", "web-old", "app: web, era: old", "app: web, era: old", controlledBy("Deployment", "web")))
+	state := parse(t, web, old, controller("Deployment", "legacy", "era: old", "era: old"))
+	entry := ask(state, ref(cluster.ReplicaSet, "web-old")).Report.Ownership[0]
+	if diff := cmp.Diff(refs{ref(cluster.Deployment, "legacy")}, entry.SelectedBy); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestACycleOfOwnersEnds(t *testing.T) {
 	a, b := report.Ref{Kind: "A", Group: "example.com", Namespace: "default", Name: "a"}, report.Ref{Kind: "B", Group: "example.com", Namespace: "default", Name: "b"}
 	state := parse(t, custom("A.example.com", "a", controlledBy("B.example.com", "b")), custom("B.example.com", "b", controlledBy("A.example.com", "a")),

@@ -50,7 +50,7 @@ func (s *space) detail(target report.Ref) *Detail {
 	d := &Detail{Verdict: s.verdict(obj), Tree: s.tree(obj)}
 	cohorts := s.cohortsOf[target]
 	if own := s.holderOf[target]; own != nil {
-		cohorts = own.cohorts
+		cohorts = slices.Concat(own.cohorts, s.asClaimed(obj))
 		d.Selected, d.Possible = s.selected(own), s.possible(own)
 	}
 	for _, other := range s.outsiders(target, cohorts) {

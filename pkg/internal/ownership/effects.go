@@ -164,12 +164,17 @@ func (s *space) traffic(service *corev1.Service, pod *corev1.Pod) string {
 
 // effectOnShare says what another holder does to the part of an object's pods that it selects.
 func (s *space) effectOnShare(other *share) string {
-	matches := "matches a template"
+	matches := "matches no pod now"
 	if pods := len(podsOf(other.cohorts)); pods > 0 {
 		matches = "matches " + phrase.Count(pods, "pod")
 	}
 	h := other.holder
+	twiceCovered := func(c *cohort) bool {
+		return len(c.heldBy(cluster.PodDisruptionBudget)) > 1 && len(c.staying(s.running)) > 0
+	}
 	switch {
+	case h.is(cluster.PodDisruptionBudget) && slices.ContainsFunc(other.cohorts, twiceCovered):
+		return matches + "; eviction is refused for those that have a second budget"
 	case h.is(userKinds...):
 		return matches + "; " + s.role(h)
 	case idle(h.object) != "":

@@ -19,7 +19,7 @@ func (s *space) entry(target report.Ref) report.Ownership {
 	}
 	entry.Owners, entry.OtherOwners = s.chain(obj), s.otherOwners(obj)
 	entry.Owns, entry.ManagedBy = s.family.descendants(target), cluster.ManagedBy(s.State, obj)
-	for _, h := range s.outsiders(target, s.cohortsOf[target]) {
+	for _, h := range s.outsiders(target, slices.Concat(s.cohortsOf[target], s.asClaimed(obj))) {
 		entry.SelectedBy = append(entry.SelectedBy, h.holder.ref)
 	}
 	if own := s.holderOf[target]; own != nil {
@@ -33,6 +33,16 @@ func (s *space) entry(target report.Ref) report.Ownership {
 		s.gap("dependents", "what "+cluster.Short(target)+" owns was looked for only in namespace "+s.namespace+"; ask again with -n for another")
 	}
 	return entry
+}
+
+// asClaimed returns a ReplicaSet as Deployments see it: by its own labels, not its pods'.
+func (s *space) asClaimed(obj cluster.Object) []*cohort {
+	if cluster.KindOf(obj) != cluster.ReplicaSet {
+		return nil
+	}
+	c := &cohort{labels: obj.GetLabels(), holders: s.index.Selecting(obj.GetLabels())}
+	c.holders = c.heldBy(cluster.Deployment)
+	return []*cohort{c}
 }
 
 // share is the part of some cohorts that one holder selects.

@@ -102,7 +102,7 @@ func TestDanglingOwner(t *testing.T) {
 	stale := "ownerReferences: [{kind: ReplicaSet, name: pool, uid: u1, controller: true}]"
 	audit(t, []auditCase{
 		{name: "gone, once for all its pods", objects: list{pod("x", "", stale), pod("z", "", stale)},
-			want: list{"DanglingOwner pod/x"}, mentions: list{"pod/x and pod/z, rs/pool, is gone"}},
+			want: list{"DanglingOwner pod/x"}, mentions: list{"rs/pool, the owner of pod/x and pod/z, is gone"}},
 		{name: "re-created, and the new one does not adopt", objects: list{controller("ReplicaSet", "pool", "app: a", "app: a", "uid: u2"), pod("x", "app: a", stale)},
 			want: list{"DanglingOwner pod/x"}, mentions: list{"re-created with another UID"}},
 		{name: "in another namespace", objects: list{controller("ReplicaSet", "pool", "app: a", "app: a", "uid: u1", "namespace: other"), pod("x", "", stale)},

@@ -44,13 +44,18 @@ func (s *space) rivals(controllers []*holder) []*holder {
 		present[h.ref] = true
 	}
 	var rivals []*holder
+	revised := map[report.Ref]bool{}
 	for _, h := range controllers {
 		chain := s.chain(h.object)
-		if slices.ContainsFunc(slices.Concat(chain, s.otherOwners(h.object), s.claims.adopters[h.ref]), func(owner report.Ref) bool { return present[owner] }) {
+		owners := slices.Concat(chain, s.otherOwners(h.object), s.claims.adopters[h.ref])
+		if slices.ContainsFunc(owners, func(owner report.Ref) bool { return present[owner] }) {
 			continue
 		}
 		if len(chain) > 0 && h.is(cluster.ReplicaSet) {
-			present[chain[0]] = true
+			if revised[chain[0]] {
+				continue
+			}
+			revised[chain[0]] = true
 		}
 		rivals = append(rivals, h)
 	}

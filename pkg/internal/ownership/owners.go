@@ -65,8 +65,8 @@ func (s *space) newFamily() family {
 			visit(target, obj)
 		}
 	}
-	for i := 0; i < len(queue); i++ {
-		dependent := queue[i]
+	for ; len(queue) > 0; queue = queue[1:] {
+		dependent := queue[0]
 		for _, owner := range dependent.GetOwnerReferences() {
 			ref := s.State.OwnerRef(dependent.GetNamespace(), owner)
 			obj := s.State.Get(ref)
@@ -180,9 +180,9 @@ func (in *inquiry) unreadGaps() []report.Gap {
 }
 
 func (s *space) danglingOwner(owner report.Ref, fate string, links []link) report.Finding {
-	dependents := make([]report.Ref, len(links))
-	for i, l := range links {
-		dependents[i] = cluster.RefOf(l.dependent)
+	var dependents []report.Ref
+	for _, l := range links {
+		dependents = append(dependents, cluster.RefOf(l.dependent))
 	}
 	first := links[0]
 	effect := "The garbage collector deletes an object that has no owner left, unless it cannot look up the owner's kind."
@@ -196,7 +196,7 @@ func (s *space) danglingOwner(owner report.Ref, fate string, links []link) repor
 		effect += " Until then no other controller adopts it."
 	}
 	finding := report.DanglingOwner.Finding(
-		fmt.Sprintf("the owner of %s, %s, %s. %s", few(dependents), cluster.Short(owner), fate, effect), remedy, append(dependents, owner)...)
+		fmt.Sprintf("%s, the owner of %s, %s. %s", cluster.Short(owner), few(dependents), fate, effect), remedy, append(dependents, owner)...)
 	if first.dependent.GetDeletionTimestamp() != nil {
 		finding.Commands = []string{s.Shell.On("describe", dependents[0])}
 		return finding

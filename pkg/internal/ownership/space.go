@@ -22,6 +22,7 @@ type space struct {
 	namespace string
 	claims    claims
 	holders   []*holder
+	index     *selectors.Holders[*holder]
 	cohorts   []*cohort
 	holderOf  map[report.Ref]*holder
 	// cohortsOf holds a pod's own cohort, and those under a controller.
@@ -175,9 +176,9 @@ func (s *space) add(c *cohort) {
 
 func (s *space) match() {
 	link := func(h *holder, c *cohort) { h.cohorts, c.holders = append(h.cohorts, c), append(c.holders, h) }
-	index := selectors.NewHolders(s.holders, func(h *holder) labels.Selector { return h.selector })
+	s.index = selectors.NewHolders(s.holders, func(h *holder) labels.Selector { return h.selector })
 	for _, c := range s.cohorts {
-		for _, h := range index.Selecting(c.labels) {
+		for _, h := range s.index.Selecting(c.labels) {
 			link(h, c)
 		}
 	}

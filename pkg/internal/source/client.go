@@ -35,6 +35,7 @@ type client struct {
 	rest *rest.RESTClient
 	// page is the first attempt's page size: 0 for one streamed list.
 	page int
+	keep metadataFilter
 	// objects counts what has arrived.
 	objects *atomic.Int64
 }
@@ -43,7 +44,7 @@ func newClient(config *rest.Config, objects *atomic.Int64) (*client, error) {
 	config = ReadOnly(config)
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
 	restClient, err := rest.UnversionedRESTClientFor(config)
-	return &client{rest: restClient, page: largePage, objects: objects}, err
+	return &client{rest: restClient, page: largePage, keep: withoutManagedFields, objects: objects}, err
 }
 
 func groupPath(version schema.GroupVersion) string {
@@ -130,7 +131,7 @@ func (c *client) list(ctx context.Context, r resource, namespace, fieldSelector 
 }
 
 func (c *client) eachPage(ctx context.Context, r resource, namespace, fieldSelector string, size int, add func(cluster.Object)) error {
-	decoder := newListDecoder(r.GroupVersionKind, add)
+	decoder := newListDecoder(r.GroupVersionKind, c.keep, add)
 	for next := ""; ; {
 		request := c.request(r, namespace).SetHeader("Accept", accept(r, runtime.ContentTypeProtobuf, "PartialObjectMetadataList"))
 		for name, value := range map[string]string{"fieldSelector": fieldSelector, "limit": strconv.Itoa(size), "continue": next} {

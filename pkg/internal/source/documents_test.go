@@ -32,6 +32,7 @@ func TestDocumentsKeepTheirLines(t *testing.T) {
 		{"an indented list", "kind: List\nitems:\n  - kind: Pod\n    x:\n      - y\n  - kind: Node\n", "Pod:3 Node:6"},
 		{"lists appended with >>", list + "apiVersion: v1\nitems: []\nkind: List\n" + list, "Pod:3 Node:6 Pod:13 Node:16"},
 		{"PowerShell's UTF-16", utf16, "Pod:3 Node:6"},
+		{"carriage returns alone", "# a\rkind: Pod\r---\rkind: Node\r", "Pod:2 Node:4"},
 		{"a byte-order mark", "\ufeff{\"kind\": \"Pod\"}", "Pod:1"},
 		{"a merge that overrides", "a: &a {kind: Node}\n<<: *a\nkind: Pod\n", "Pod:1"},
 		{"a JSON list", "{\n\"items\": [\n{\"kind\":\n\"Pod\"},\n\n{\"kind\": \"Node\"}],\n\"kind\": \"List\"}", "Pod:3 Node:6"},

@@ -39,6 +39,7 @@ var (
 func (s *splitter) splitYAML(in io.Reader, number int) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxObjectBytes)
+	lines.Split(scanYAMLLines)
 	doc := &yamlDocument{first: number}
 	for ; lines.Scan(); number++ {
 		line := lines.Bytes()
@@ -60,6 +61,14 @@ func (s *splitter) splitYAML(in io.Reader, number int) error {
 		return s.errorAt(number, lines.Err())
 	}
 	return s.parseYAML(doc, true)
+}
+
+// scanYAMLLines also ends a line at a lone carriage return, as YAML does.
+func scanYAMLLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 // endsBefore also parts lists that were appended to one file with >>, and so have no separator.

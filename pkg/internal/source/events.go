@@ -12,7 +12,7 @@ import (
 // idleReasons make up most of a busy cluster's events and explain no placement. Those of probes
 // and hooks also quote commands and their output.
 var idleReasons = []string{
-	"Scheduled", "Pulling", "Pulled", "Created", "Started", "Killing", "SuccessfulCreate", "SuccessfulDelete",
+	"Scheduled", "Pulling", "Pulled", "Created", "Started", "Killing", "SuccessfulDelete",
 	"ScalingReplicaSet", "Completed", "SawCompletedJob", "AddedInterface", "PolicyViolation", "PolicyApplied",
 	"Unhealthy", "ProbeWarning", "FailedPostStartHook", "FailedPreStopHook",
 }
@@ -27,7 +27,7 @@ func wanted(obj cluster.Object) bool {
 		return true
 	}
 	switch event.Reason {
-	case "FailedScheduling", "FailedCreate", "TriggeredScaleUp", "NotTriggerScaleUp", "Nominated", "Preempted", "ExternalProvisioning":
+	case "FailedScheduling", "FailedCreate", "SuccessfulCreate", "TriggeredScaleUp", "NotTriggerScaleUp", "Nominated", "Preempted", "ExternalProvisioning":
 		return true
 	}
 	about := event.InvolvedObject.Kind

@@ -38,8 +38,8 @@ type listDecoder struct {
 	add    func(cluster.Object)
 }
 
-func newListDecoder(gvk schema.GroupVersionKind, add func(cluster.Object)) *listDecoder {
-	return &listDecoder{gvk: gvk, decode: newProtoDecoder(gvk), add: add}
+func newListDecoder(gvk schema.GroupVersionKind, keep metadataFilter, add func(cluster.Object)) *listDecoder {
+	return &listDecoder{gvk: gvk, decode: newProtoDecoder(gvk, keep), add: add}
 }
 
 // page reads one page, and returns the token for the next.

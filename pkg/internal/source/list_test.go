@@ -28,7 +28,7 @@ func encodedPages(t testing.TB) (pages [][]byte) {
 }
 
 func readPage(page []byte) (pods int, next string, err error) {
-	next, err = newListDecoder(cluster.Pod.GroupVersionKind, func(cluster.Object) { pods++ }).page(bytes.NewReader(page))
+	next, err = newListDecoder(cluster.Pod.GroupVersionKind, withoutManagedFields, func(cluster.Object) { pods++ }).page(bytes.NewReader(page))
 	return pods, next, err
 }
 

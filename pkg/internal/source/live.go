@@ -66,6 +66,9 @@ func (l *Live) read(ctx context.Context, request Request) (*reading, []report.Re
 	if err != nil {
 		return nil, nil, err
 	}
+	if request.NoManifests {
+		c.keep = withoutLastApplied
+	}
 	r := &reading{
 		client: c, config: l.Config, types: map[schema.GroupKind]resource{},
 		Snapshot: Snapshot{State: cluster.New(time.Now().UTC().Truncate(time.Second)), unread: unreadOwners{}},

@@ -161,7 +161,7 @@ func readFormat1(ctx context.Context, in *bufio.Reader) (*Snapshot, error) {
 }
 
 func readSection(records *recordReader, part section, state *cluster.State) error {
-	decode := newProtoDecoder(part.GroupVersionKind())
+	decode := newProtoDecoder(part.GroupVersionKind(), withoutManagedFields)
 	var last report.Ref
 	for range part.Count {
 		message, err := records.record()

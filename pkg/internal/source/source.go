@@ -15,6 +15,9 @@ type Request struct {
 	// Namespace is where the targets are.
 	Namespace string
 	Needs     []cluster.Need
+	// NoManifests promises that nothing will be applied to the State, so cluster.LastApplied, which
+	// is slow to prepare, may be left out.
+	NoManifests bool
 }
 
 // Reader is somewhere that a cluster's objects can be read from.

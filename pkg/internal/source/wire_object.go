@@ -24,12 +24,21 @@ type protoObject interface {
 // protoDecoder turns one message into a pruned object. It keeps no reference to the message.
 type protoDecoder func(message []byte) (cluster.Object, error)
 
-func newProtoDecoder(gvk schema.GroupVersionKind) protoDecoder {
+// metadataFilter accepts the fields of an object's metadata that are worth decoding.
+type metadataFilter func(field) bool
+
+func withoutManagedFields(f field) bool { return f.number != metaManagedFields }
+
+func withoutLastApplied(f field) bool {
+	return withoutManagedFields(f) && (f.number != metaAnnotations || string(valueOf(f.value, mapKey)) != corev1.LastAppliedConfigAnnotation)
+}
+
+func newProtoDecoder(gvk schema.GroupVersionKind, keep metadataFilter) protoDecoder {
 	switch gvk {
 	case cluster.Pod.GroupVersionKind:
 		return newPodDecoder().decode
 	case cluster.Node.GroupVersionKind:
-		return (&nodeDecoder{images: memo[*corev1.ContainerImage]{}}).decode
+		return (&nodeDecoder{keep: keep, images: memo[*corev1.ContainerImage]{}}).decode
 	}
 	var scratch []byte
 	return func(message []byte) (cluster.Object, error) {
@@ -37,7 +46,7 @@ func newProtoDecoder(gvk schema.GroupVersionKind) protoDecoder {
 		if err != nil {
 			return nil, err
 		}
-		scratch = appendWithoutManagedFields(scratch[:0], message)
+		scratch = keep.appendObject(scratch[:0], message)
 		if err := obj.(protoObject).Unmarshal(scratch); err != nil {
 			return nil, err
 		}
@@ -49,10 +58,10 @@ func newProtoDecoder(gvk schema.GroupVersionKind) protoDecoder {
 	}
 }
 
-func appendWithoutManagedFields(out, message []byte) []byte {
+func (keep metadataFilter) appendObject(out, message []byte) []byte {
 	for f := range fieldsOf(message) {
 		if f.number == objectMetadata {
-			out = appendFiltered(out, f, func(part field) bool { return part.number != metaManagedFields })
+			out = appendFiltered(out, f, keep)
 		} else {
 			out = append(out, f.whole...)
 		}
@@ -62,6 +71,7 @@ func appendWithoutManagedFields(out, message []byte) []byte {
 
 // nodeDecoder shares the names of images, which are most of a node and much the same on each.
 type nodeDecoder struct {
+	keep    metadataFilter
 	images  memo[*corev1.ContainerImage]
 	scratch []byte
 	found   []corev1.ContainerImage
@@ -71,7 +81,7 @@ func (d *nodeDecoder) decode(message []byte) (cluster.Object, error) {
 	d.scratch, d.found = d.scratch[:0], d.found[:0]
 	for f := range fieldsOf(message) {
 		if f.number != objectStatus {
-			d.scratch = appendWithoutManagedFields(d.scratch, f.whole)
+			d.scratch = d.keep.appendObject(d.scratch, f.whole)
 			continue
 		}
 		d.scratch = appendFiltered(d.scratch, f, func(part field) bool { return part.number != nodeStatusImages || !d.takeImage(part.value) })

@@ -81,7 +81,7 @@ func checkAgainstPlain(t *testing.T, kind *cluster.Kind, decode protoDecoder, me
 
 func TestTunedDecodersAgreeWithPlainOnes(t *testing.T) {
 	for _, kind := range cluster.Kinds() {
-		decode, seeds := newProtoDecoder(kind.GroupVersionKind), int64(5)
+		decode, seeds := newProtoDecoder(kind.GroupVersionKind, withoutManagedFields), int64(5)
 		if kind == cluster.Pod {
 			seeds = 200
 		}
@@ -92,7 +92,7 @@ func TestTunedDecodersAgreeWithPlainOnes(t *testing.T) {
 }
 
 func TestAlikePodsShareTheirParts(t *testing.T) {
-	decode := newProtoDecoder(cluster.Pod.GroupVersionKind)
+	decode := newProtoDecoder(cluster.Pod.GroupVersionKind, withoutManagedFields)
 	read := func(pod *corev1.Pod) *corev1.Pod {
 		return checkAgainstPlain(t, cluster.Pod, decode, marshal(t, pod)).(*corev1.Pod)
 	}
@@ -117,7 +117,7 @@ func TestFieldsOfANewerServerAreTolerated(t *testing.T) {
 	for f := range fieldsOf(marshal(t, replica(1))) {
 		message = protowire.AppendBytes(protowire.AppendTag(message, f.number, protowire.BytesType), slices.Concat(unknown, f.value))
 	}
-	checkAgainstPlain(t, cluster.Pod, newProtoDecoder(cluster.Pod.GroupVersionKind), message)
+	checkAgainstPlain(t, cluster.Pod, newProtoDecoder(cluster.Pod.GroupVersionKind, withoutManagedFields), message)
 }
 
 // FuzzDecoders wants no panic on any bytes, and agreement on whatever a server could send.
@@ -129,9 +129,9 @@ func FuzzDecoders(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
 		for _, kind := range kinds {
-			_, _ = newProtoDecoder(kind.GroupVersionKind)(message)
+			_, _ = newProtoDecoder(kind.GroupVersionKind, withoutManagedFields)(message)
 			if obj := kind.New(); obj.(protoObject).Unmarshal(message) == nil && !repeatsAVolumeName(obj) {
-				checkAgainstPlain(t, kind, newProtoDecoder(kind.GroupVersionKind), marshal(t, obj))
+				checkAgainstPlain(t, kind, newProtoDecoder(kind.GroupVersionKind, withoutManagedFields), marshal(t, obj))
 			}
 		}
 	})

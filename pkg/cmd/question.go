@@ -136,7 +136,8 @@ func (f *questionFlags) toQuestion(ctx context.Context, args []string, streams g
 	for _, namespace := range append(namespaces, q.scope.Namespace) {
 		q.needs = append(q.needs, f.needs(a, namespace)...)
 	}
-	if q.before, q.scope.Targets, err = reader.Read(ctx, source.Request{Args: args, Namespace: q.scope.Namespace, Needs: q.needs}); err != nil {
+	request := source.Request{Args: args, Namespace: q.scope.Namespace, Needs: q.needs, NoManifests: !f.manifests.given()}
+	if q.before, q.scope.Targets, err = reader.Read(ctx, request); err != nil {
 		return q, err
 	}
 	emulation.Match(q.before)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -87,6 +88,9 @@ func (l *loader) add(doc Document) error {
 }
 
 func (l *loader) addObject(gvk schema.GroupVersionKind, doc Document) error {
+	if meant := misspeltKind(gvk); meant != nil {
+		return fmt.Errorf("there is no kind %q in %q; did you mean %s in %s?", doc.Kind, doc.APIVersion, meant.Kind, meant.GroupVersion())
+	}
 	obj, err := decodeJSON(gvk, doc.JSON)
 	if err != nil {
 		return err
@@ -118,6 +122,19 @@ func typeOf(written metav1.TypeMeta) schema.GroupVersionKind {
 		}
 	}
 	return written.GroupVersionKind()
+}
+
+// misspeltKind returns the kind that gvk nearly is. Taken for a custom resource, it would be ignored in silence.
+func misspeltKind(gvk schema.GroupVersionKind) *cluster.Kind {
+	if strings.Contains(gvk.Group, ".") || cluster.KindNamed(gvk.GroupKind()) != nil {
+		return nil
+	}
+	for _, kind := range cluster.Kinds() {
+		if _, near := phrase.Nearest(gvk.Kind, []string{kind.Kind}); near && (gvk.Kind == kind.Kind || !cluster.Scheme.Recognizes(gvk)) {
+			return kind
+		}
+	}
+	return nil
 }
 
 func (l *loader) addList(doc Document) error {

@@ -111,7 +111,9 @@ func TestOnlyEventsThatExplainAreKept(t *testing.T) {
 
 func TestBadSavedFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                       "holds no Kubernetes objects",
+		"":          "holds no Kubernetes objects",
+		"kind: pod": "did you mean Pod in v1?",
+		"{apiVersion: extensions/v1beta1, kind: Deployment}": "did you mean Deployment in apps/v1?",
 		"replicas: 3":            "stdin:1: this document has no kind",
 		"kind: Pod":              "stdin:1: this Pod has no metadata.name",
 		"{kind: Pod, spec: [1]}": "Pod.spec",

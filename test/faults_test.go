@@ -94,7 +94,7 @@ func TestABrokenAggregatedAPIIsNoObstacle(t *testing.T) {
 	c := shopCluster(t)
 	c.Create(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, name: v1.metrics.example, spec: {group: metrics.example, version: v1,
 		groupPriorityMinimum: 100, versionPriority: 1, insecureSkipTLSVerify: true, service: {namespace: shop, name: missing}}}`)
-	c.Eventually("the API to be found broken", func() bool { return c.Try("kubectl api-resources").Code != 0 })
+	c.Kubectl("wait apiservice v1.metrics.example --for condition=Available=False")
 	if result := c.Run("who-owns endpoints/web -n shop").Exit(0); result.Stderr != "" {
 		t.Error(result)
 	}

@@ -61,6 +61,9 @@ const (
 	LocalTrafficGap       Code = "LocalTrafficGap"
 )
 
+// LocalDataLost is reported by `why` and `spread` under --drain.
+const LocalDataLost Code = "LocalDataLost"
+
 var catalogue = map[Code]Severity{
 	Unschedulable:        Error,
 	Preempting:           Warning,
@@ -105,6 +108,8 @@ var catalogue = map[Code]Severity{
 	ReplacementsDoNotFit:  Warning,
 	BudgetBlocksDrain:     Warning,
 	LocalTrafficGap:       Warning,
+
+	LocalDataLost: Warning,
 }
 
 // Codes lists every code, sorted.

@@ -62,9 +62,9 @@ type Fix struct {
 	Summary string `json:"summary"`
 	// Commands together are the whole fix. There are none where kubectl cannot do it.
 	Commands []string `json:"commands"`
-	// AddNodes is set for a fix that needs new nodes, and Afterwards holds any commands that it needs too.
-	AddNodes *AddNodes `json:"addNodes,omitempty"`
-	Afterwards []string `json:"afterwards,omitempty"`
+	// AddNodes is set for a fix that needs new nodes, and First holds any commands to run before they join.
+	AddNodes []AddNodes `json:"addNodes,omitempty"`
+	First    []string   `json:"first,omitempty"`
 	// Nodes are the nodes that it opens.
 	Nodes []string `json:"nodes"`
 	// Places is how many of the workload's waiting pods land, at the end of any rollout that it starts.

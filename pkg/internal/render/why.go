@@ -142,7 +142,7 @@ func (p *Page) fixes(s why.Section) {
 		} else if fix.AddNodes == nil && len(fix.Nodes) > 0 && (len(fix.Nodes) > 1 || !strings.Contains(fix.Summary, fix.Nodes[0])) {
 			text += " Opens " + phrase.Few(fix.Nodes) + "."
 		}
-		p.step(i, text, fix.Costs, slices.Concat(fix.Commands, fix.Afterwards))
+		p.step(i, text, fix.Costs, slices.Concat(fix.Commands, fix.First))
 	}
 	if s.NoFix != "" {
 		p.paragraph(0, "No safe fix: "+s.NoFix+".")

@@ -34,7 +34,7 @@ func (p *Page) evidence(s why.Section) {
 
 func (p *Page) nodeGroups(groups []why.NodeGroup) {
 	var rows []row
-	hidden := 0
+	hidden, told := 0, map[why.Reason]bool{}
 	for i, group := range groups {
 		if !p.Wide && len(rows) >= mostReasons && (hidden > 0 || i < len(groups)-1) {
 			hidden += len(group.Names)
@@ -42,6 +42,10 @@ func (p *Page) nodeGroups(groups []why.NodeGroup) {
 		}
 		names := fewNames(group.Names)
 		for _, reason := range group.Reasons() {
+			if told[reason] && !p.Wide && columns(reason.Evidence) > width/2 {
+				reason.Evidence = "as above"
+			}
+			told[reason] = true
 			rows, names = append(rows, row{{text: names}, {text: reason.Label, tone: bad}, {text: reason.Evidence}}), ""
 		}
 	}

@@ -40,7 +40,7 @@ func (s *Scheduler) begin(ctx context.Context, pod *corev1.Pod) *cycle {
 		if c.skipped.Has(plugin.Name()) {
 			continue
 		}
-		allowed, status := plugin.PreFilter(ctx, c.memory, pod, s.nodes.list)
+		allowed, status := plugin.PreFilter(ctx, c.memory, pod, c.nodesFor(plugin.Name()))
 		if status.IsSuccess() {
 			c.allowed = c.allowed.Merge(allowed)
 			continue

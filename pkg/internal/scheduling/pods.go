@@ -90,11 +90,7 @@ func (s *sightings) note(info *framework.PodInfo) {
 		return
 	}
 	s.selectsNamespaces = s.selectsNamespaces || slices.ContainsFunc(info.RequiredAntiAffinityTerms, readsNamespaceLabels)
-	terms := slices.Concat(info.RequiredAffinityTerms, info.RequiredAntiAffinityTerms)
-	for _, weighted := range slices.Concat(info.PreferredAffinityTerms, info.PreferredAntiAffinityTerms) {
-		terms = append(terms, weighted.AffinityTerm)
-	}
-	for _, term := range terms {
+	for _, term := range termsOf(info) {
 		for _, namespace := range namespacesReached(term) {
 			if s.affinityNodes[namespace] == nil {
 				s.affinityNodes[namespace] = sets.New[string]()
@@ -102,6 +98,18 @@ func (s *sightings) note(info *framework.PodInfo) {
 			s.affinityNodes[namespace].Insert(info.Pod.Spec.NodeName)
 		}
 	}
+}
+
+func (s *sightings) nodesWithAffinityTo(namespace string) []string {
+	return append(s.affinityNodes[namespace].UnsortedList(), s.affinityNodes[""].UnsortedList()...)
+}
+
+func termsOf(info *framework.PodInfo) []fwk.AffinityTerm {
+	terms := slices.Concat(info.RequiredAffinityTerms, info.RequiredAntiAffinityTerms)
+	for _, weighted := range slices.Concat(info.PreferredAffinityTerms, info.PreferredAntiAffinityTerms) {
+		terms = append(terms, weighted.AffinityTerm)
+	}
+	return terms
 }
 
 // namespacesReached lists the namespaces whose pods a term can match; "" stands for any.

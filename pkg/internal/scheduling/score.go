@@ -41,25 +41,6 @@ func (c *cycle) choose(ctx context.Context, feasible []fwk.NodeInfo) []fwk.NodeP
 	return scores
 }
 
-// nodesThatAffectScores spares PreScore the walk over every pod of the cluster. Spreading counts
-// only pods of the same namespace, so nodes without one add nothing. Nil means all nodes.
-func (c *cycle) nodesThatAffectScores(atLeast fwk.NodeInfo) []fwk.NodeInfo {
-	if affinity := c.pod.Spec.Affinity; affinity != nil &&
-		(affinity.PodAffinity != nil && len(affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0 ||
-			affinity.PodAntiAffinity != nil && len(affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0) {
-		return nil
-	}
-	neighbours := c.state.Pods.In(c.pod.Namespace)
-	if len(neighbours) > len(c.nodes.list) {
-		return nil
-	}
-	names := []string{atLeast.Node().Name}
-	for _, pod := range neighbours {
-		names = append(names, pod.Spec.NodeName)
-	}
-	return c.nodes.named(names)
-}
-
 // imageCensus holds each image's size and the number of nodes that have it.
 type imageCensus struct {
 	stamp     uint64

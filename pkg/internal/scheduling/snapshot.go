@@ -54,8 +54,7 @@ func (s *snapshot) IsPVCUsedByPods(key string) bool {
 }
 
 func (s *Scheduler) nodesWithAffinityTo(namespace string) []fwk.NodeInfo {
-	seen := s.engine.seen.affinityNodes
-	return s.nodes.named(append(seen[namespace].UnsortedList(), seen[""].UnsortedList()...))
+	return s.nodes.named(s.engine.seen.nodesWithAffinityTo(namespace))
 }
 
 // nominator shows the current fork's nominated pods. Nothing that is run changes nominations.

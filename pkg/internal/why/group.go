@@ -81,10 +81,7 @@ func (a *asker) diagnoseAlike(ctx context.Context, pods []*corev1.Pod) ([]*group
 	if err != nil {
 		return nil, err
 	}
-	stillWaits := func(pod *corev1.Pod) bool {
-		after := settled.State().Pods.Get(pod.Namespace, pod.Name)
-		return after != nil && cluster.Waiting(after)
-	}
+	stillWaits := waitsIn(settled)
 	left := filtered(pods, stillWaits)
 	if len(left) == 0 || g.decision.Preemption != nil && g.decision.Preemption.UnderWay {
 		return []*group{g}, nil

@@ -10,11 +10,15 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// fewNodes is up to how many missing nodes the planner adds one at a time.
-const fewNodes = 8
+const (
+	// fewNodes is up to how many missing nodes grow adds one at a time.
+	fewNodes = 8
+	// mostAddedNodes is the most of one kind that it adds at once.
+	mostAddedNodes = 1000
+)
 
 // grow adds nodes while that places more pods: each time the kind that places most.
-func (p *planner) grow(ctx context.Context, best attempt) attempt {
+func (p *prover) grow(ctx context.Context, best attempt) attempt {
 	for p.runs > 0 && ctx.Err() == nil {
 		shapes, waiting := p.usefulShapes(ctx, best)
 		if len(shapes) == 0 {
@@ -47,7 +51,7 @@ func (p *planner) grow(ctx context.Context, best attempt) attempt {
 	return best
 }
 
-func (p *planner) withNodes(steps []remedy, shapes []report.AddNodes, each int) []remedy {
+func (p *prover) withNodes(steps []remedy, shapes []report.AddNodes, each int) []remedy {
 	steps = slices.Clone(steps)
 	for _, shape := range shapes {
 		shape.Count = each
@@ -65,7 +69,7 @@ func (p *planner) withNodes(steps []remedy, shapes []report.AddNodes, each int) 
 }
 
 // usefulShapes lists the kinds of node that a pod which still waits would fit, and counts such pods.
-func (p *planner) usefulShapes(ctx context.Context, current attempt) (useful []report.AddNodes, waiting int) {
+func (p *prover) usefulShapes(ctx context.Context, current attempt) (useful []report.AddNodes, waiting int) {
 	probes := map[report.AddNodes]func(*corev1.Pod) bool{}
 	fits := func(shape report.AddNodes, pod *corev1.Pod) bool {
 		if _, known := probes[shape]; !known {
@@ -87,4 +91,29 @@ func (p *planner) usefulShapes(ctx context.Context, current attempt) (useful []r
 		}
 	}
 	return distinct(useful), waiting
+}
+
+// trim takes out every step and node without which as many pods land.
+func (p *prover) trim(ctx context.Context, best attempt) attempt {
+	for i := len(best.steps) - 1; i >= 0; i-- {
+		// The count of nodes is halved in on; any other step is there or not.
+		low, high := 0, 1
+		step := best.steps[i]
+		if step.newNodes != nil {
+			high = step.newNodes.Count
+		}
+		for low < high && p.runs > 0 {
+			count := (low + high) / 2
+			steps := slices.Delete(slices.Clone(best.steps), i, i+1)
+			if count > 0 {
+				steps = slices.Insert(steps, i, p.addNodes(report.AddNodes{Like: step.newNodes.Like, Zone: step.newNodes.Zone, Count: count}))
+			}
+			if smaller := p.try(ctx, steps); smaller.places >= best.places && len(smaller.steps) == len(steps) {
+				best, high = smaller, count
+			} else {
+				low = count + 1
+			}
+		}
+	}
+	return best
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -58,14 +59,17 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 			first = outage
 		}
 	}
-	state := first.String() + a.sinceWords(first)
+	state := first.String()
+	if !first.Since.IsZero() && !first.Since.After(a.state.Now) && !(a.hypothetical() && first.Since.Equal(a.state.Now)) {
+		state += fmt.Sprintf(", since %s ago (%s)", phrase.Age(a.state.Now, first.Since), first.Since.UTC().Format("15:04 UTC"))
+	}
 	key, value := a.sharedLabel(nodes)
 	if key == "" {
 		return fmt.Sprintf("%s %s %s.", phrase.Few(cluster.Names(nodes)), phrase.Agree(len(nodes), "is", "are"), state)
 	}
 	place := key + "=" + value
 	if cluster.Zone(nodes[0]) == value {
-		place = "zone " + value
+		place = zoneWords(value)
 	}
 	there := filtered(a.state.Nodes.In(""), func(node *corev1.Node) bool { return node.Labels[key] == value })
 	if len(there) > 1 && every(there, cluster.Down) {
@@ -74,11 +78,19 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 	return fmt.Sprintf("%s, of %s, %s %s.", phrase.Few(cluster.Names(nodes)), place, phrase.Agree(len(nodes), "is", "are"), state)
 }
 
-func (a *asker) sinceWords(outage cluster.Outage) string {
-	if outage.Since.IsZero() || !outage.Since.Before(a.state.Now) {
-		return ""
+// downFor says how a node is down and for how long. An outage that is only supposed has no length.
+func downFor(state *cluster.State, outage cluster.Outage) string {
+	if outage.Since.IsZero() || !outage.Since.Before(state.Now) {
+		return outage.String()
 	}
-	return fmt.Sprintf(" (for %s, since %s)", phrase.Age(a.state.Now, outage.Since), outage.Since.UTC().Format("15:04 UTC"))
+	return fmt.Sprintf("%s for %s", outage, phrase.Age(state.Now, outage.Since))
+}
+
+func zoneWords(zone string) string {
+	if strings.Contains(zone, "zone") {
+		return zone
+	}
+	return "zone " + zone
 }
 
 // sharedLabel finds the label that best tells the nodes that are down from those that are up.

@@ -10,38 +10,12 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// The bounds of the search for a plan. A simulation costs about as much as nodes times groups.
-const (
-	mostPlannedGroups = 100
-	planEffort        = 1_500_000
-	fewestPlanRuns    = 12
-	mostPlanRuns      = 300
-)
+const mostPlannedGroups = 100
 
-// planner finds one set of steps for all waiting pods, which compete for the same room.
-type planner struct {
-	*asker
-	groups []*group
-	tops   []report.Ref
-	base   *whatif.World
-	before map[report.Ref]tally
-	// runs is how many more simulations may be spent on improving the plan.
-	runs int
-}
-
-// attempt is steps that have been played in order, and what came of them.
-type attempt struct {
-	steps  []remedy
-	world  *whatif.World
-	after  map[report.Ref]tally
-	places int
-}
-
+// plan finds one set of steps for all waiting pods, which compete for the same room.
 func (a *asker) plan(ctx context.Context, subjects []*subject) error {
 	var groups []*group
 	for _, s := range subjects {
@@ -54,14 +28,10 @@ func (a *asker) plan(ctx context.Context, subjects []*subject) error {
 		a.gap("plan", fmt.Sprintf("none is made for more than %d kinds of waiting pod; ask about one namespace", mostPlannedGroups))
 		return nil
 	}
-	base, err := a.settled(ctx)
+	p, err := a.newProver(ctx, groups...)
 	if err != nil {
 		return err
 	}
-	p := &planner{asker: a, groups: groups, base: base, runs: min(max(planEffort/max(a.state.Nodes.Len()*len(groups), 1), fewestPlanRuns), mostPlanRuns)}
-	p.tops = distinct(mapped(groups, p.topOf))
-	p.before = talliesOf(base.State(), p.tops...)
-
 	best := p.grow(ctx, p.try(ctx, p.gentleSteps(ctx)))
 	best = p.trim(ctx, p.takeFirmerSteps(ctx, best))
 	if p.runs <= 0 {
@@ -71,35 +41,8 @@ func (a *asker) plan(ctx context.Context, subjects []*subject) error {
 	return ctx.Err()
 }
 
-func (p *planner) topOf(g *group) report.Ref { return p.state.Top(g.pods[0]) }
-
-// try plays steps from the start. Commands act at once and nodes take minutes, so the scheduler has
-// its turn after the commands, and again after each kind of node.
-func (p *planner) try(ctx context.Context, steps []remedy) attempt {
-	p.runs--
-	commands := filtered(steps, func(r remedy) bool { return r.newNodes == nil })
-	nodes := filtered(steps, func(r remedy) bool { return r.newNodes != nil })
-	w := p.base.Fork()
-	stages := append([][]remedy{commands}, mapped(nodes, func(r remedy) []remedy { return []remedy{r} })...)
-	for _, stage := range stages {
-		if playAll(ctx, w, stage) != nil || w.Settle(ctx) != nil {
-			return attempt{world: p.base, after: p.before}
-		}
-	}
-	result := attempt{steps: slices.Concat(commands, nodes), world: w, after: talliesOf(w.State(), p.tops...)}
-	for _, top := range p.tops {
-		result.places += p.gain(result, top)
-	}
-	return result
-}
-
-func (p *planner) gain(result attempt, top report.Ref) int {
-	wanted, _ := workload.Wanted(p.state, top)
-	return gained(p.before[top], result.after[top], wanted)
-}
-
 // gentleSteps are the corrections that restore what was evidently meant, for each group that has some.
-func (p *planner) gentleSteps(ctx context.Context) []remedy {
+func (p *prover) gentleSteps(ctx context.Context) []remedy {
 	gentle := func(r remedy) bool {
 		return slices.Contains([]invasiveness{correctNode, correctPod, changeStrategy, deleteDeadNodes, addNodes}, r.invasiveness)
 	}
@@ -127,7 +70,7 @@ func widest(candidates []candidate) candidate {
 }
 
 // with returns steps and those commands of a candidate that they lack.
-func (p *planner) with(steps []remedy, g *group, c candidate) []remedy {
+func (p *prover) with(steps []remedy, g *group, c candidate) []remedy {
 	more, _ := p.playable(g, c) // a candidate that cannot be played adds nothing
 	return slices.Concat(steps, filtered(more, func(r remedy) bool {
 		return r.newNodes == nil && !slices.ContainsFunc(steps, func(step remedy) bool {
@@ -137,7 +80,7 @@ func (p *planner) with(steps []remedy, g *group, c candidate) []remedy {
 }
 
 // takeFirmerSteps changes a workload's own rules, where that places pods that nothing gentler did.
-func (p *planner) takeFirmerSteps(ctx context.Context, best attempt) attempt {
+func (p *prover) takeFirmerSteps(ctx context.Context, best attempt) attempt {
 	for _, g := range p.groups {
 		if best.after[p.topOf(g)].waiting == 0 || p.runs <= 0 {
 			continue
@@ -157,38 +100,10 @@ func (p *planner) takeFirmerSteps(ctx context.Context, best attempt) attempt {
 	return best
 }
 
-// trim takes out every step and node without which as many pods land.
-func (p *planner) trim(ctx context.Context, best attempt) attempt {
-	for i := len(best.steps) - 1; i >= 0; i-- {
-		// The count of nodes is halved in on; any other step is there or not.
-		low, high := 0, 1
-		step := best.steps[i]
-		if step.newNodes != nil {
-			high = step.newNodes.Count
-		}
-		for low < high && p.runs > 0 {
-			count := (low + high) / 2
-			steps := slices.Delete(slices.Clone(best.steps), i, i+1)
-			if count > 0 {
-				steps = slices.Insert(steps, i, p.addNodes(report.AddNodes{Like: step.newNodes.Like, Zone: step.newNodes.Zone, Count: count}))
-			}
-			if smaller := p.try(ctx, steps); smaller.places >= best.places && len(smaller.steps) == len(steps) {
-				best, high = smaller, count
-			} else {
-				low = count + 1
-			}
-		}
-	}
-	return best
-}
-
-func (p *planner) report(ctx context.Context, best attempt) *report.Plan {
+func (p *prover) report(ctx context.Context, best attempt) *report.Plan {
 	plan := &report.Plan{Places: best.places}
 	for _, step := range best.steps {
-		costs := step.costs
-		if t := p.before[step.edited]; t.placed > 0 {
-			costs = append([]string{"restarts " + phrase.Count(t.placed, "running pod")}, costs...)
-		}
+		costs := append(p.sideEffects(best, step.edited), step.costs...)
 		plan.Steps = append(plan.Steps, report.Step{Summary: phrase.Capital(step.summary), Commands: step.commands, AddNodes: step.newNodes, Costs: costs})
 	}
 	for _, same := range grouped(p.groups, p.topOf) {
@@ -202,7 +117,7 @@ func (p *planner) report(ctx context.Context, best attempt) *report.Plan {
 	return plan
 }
 
-func (p *planner) whyLeft(g *group) string {
+func (p *prover) whyLeft(g *group) string {
 	switch {
 	case len(g.fixes) > 0:
 		return "needs a decision of yours, such as: " + g.fixes[0].Summary
@@ -215,16 +130,16 @@ func (p *planner) whyLeft(g *group) string {
 }
 
 // uselessSteps names the obvious remedies that place nothing, or nothing of some workloads.
-func (p *planner) uselessSteps(ctx context.Context, best attempt) []string {
+func (p *prover) uselessSteps(ctx context.Context, best attempt) []string {
 	var useless []string
-	if nodes := filtered(best.steps, func(r remedy) bool { return r.newNodes != nil }); len(nodes) > 0 && len(nodes) < len(best.steps) {
+	if nodes := filtered(best.steps, remedy.addsNodes); len(nodes) > 0 && len(nodes) < len(best.steps) {
 		alone := p.try(ctx, nodes)
 		if left := filtered(p.tops, func(top report.Ref) bool { return p.gain(alone, top) == 0 && p.gain(best, top) > 0 }); len(left) > 0 {
-			useless = append(useless, "more nodes alone, for "+phrase.Few(mapped(left, cluster.Short)))
+			useless = append(useless, moreNodes+" ("+phrase.Few(mapped(left, cluster.Short))+")")
 		}
 	} else if shapes := distinct(slices.Concat(mapped(p.groups, (*group).shapes)...)); len(nodes) == 0 && len(shapes) > 0 &&
 		p.try(ctx, mapped(firstFew(shapes, mostShapes), p.addNodes)).places == 0 {
-		useless = append(useless, "more nodes alone")
+		useless = append(useless, moreNodes)
 	}
 	down := distinct(slices.Concat(mapped(p.groups, func(g *group) []*corev1.Node { return g.downNodes() })...))
 	if len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {

@@ -14,8 +14,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// toldByPod are the codes that a headline on one pod or workload puts into words.
-var toldByPod = []report.Code{report.Unschedulable, report.Preempting}
+// toldByPod are the codes that the headline on a waiting pod puts into words.
+var toldByPod = []report.Code{report.Unschedulable, report.Preempting, report.VolumeUnavailable}
 
 func (a *asker) onePod(ctx context.Context, pod *corev1.Pod) error {
 	s := a.newSubject(cluster.RefOf(pod), []*corev1.Pod{pod})
@@ -137,7 +137,7 @@ func (a *asker) placedHeadline(s *subject, pod *corev1.Pod, in *inspector, decis
 	case own == nil:
 		return is + "; why cannot be told without the nodes."
 	case !own.Feasible():
-		return fmt.Sprintf("%s, but could not go there today: %s.", is, phrase.And(labelsOf(in.obstacles(*own))))
+		return fmt.Sprintf("%s, but could not go there today: %s.", is, inBrief(in.obstacles(*own)))
 	}
 	return is + ", " + standing(decision, scores) + "."
 }

@@ -56,6 +56,8 @@ type remedy struct {
 	sketch func(context.Context, *whatif.World) error
 }
 
+func (r remedy) addsNodes() bool { return r.newNodes != nil }
+
 // jsonObject is a merge patch's level. Its values are of any JSON type.
 type jsonObject map[string]any
 

@@ -135,7 +135,7 @@ func (in *inspector) holderWords(node string, name corev1.ResourceName) string {
 				s.amount += holding.Amount
 			}
 			if name != corev1.ResourcePods || s.amount > 1 {
-				s.words += " " + amountWords(name, s.amount)
+				s.words += " (" + amountWords(name, s.amount) + ")"
 			}
 			return s
 		})

@@ -40,7 +40,7 @@ func (c candidate) invasiveness() (total invasiveness) {
 	return total
 }
 
-func (c candidate) newNodes() *report.AddNodes { return c.remedies[0].newNodes }
+func (c candidate) addsNodes() bool { return slices.ContainsFunc(c.remedies, remedy.addsNodes) }
 
 // search clears a node of one obstacle after another. The scheduler is asked again after each, since
 // a remedy may remove other obstacles or bring new ones.
@@ -83,6 +83,12 @@ func (a *asker) candidatesFor(ctx context.Context, base *whatif.World, g *group)
 		w := base.Fork()
 		if names, err := w.AddNodes(shape.Like, 1, shape.Zone); err == nil {
 			explore(w, names, a.addNodes(shape))
+		}
+	}
+	// A corrected node that is too small for all the pods is worth having more of.
+	if shapes := g.shapes(); len(g.pods) > 1 && len(shapes) > 0 {
+		for _, c := range filtered(found, func(c candidate) bool { return c.invasiveness() <= correctPod && !g.blocksRollout }) {
+			found = append(found, candidate{remedies: append([]remedy{a.addNodes(shapes[0])}, c.remedies...)})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(a.invasiveness(), b.invasiveness()) })
@@ -183,7 +189,7 @@ func (a *asker) addNodes(nodes report.AddNodes) remedy {
 		},
 	}
 	if nodes.Zone != "" {
-		r.summary += " in zone " + nodes.Zone
+		r.summary += " in " + zoneWords(nodes.Zone)
 	}
 	return r
 }

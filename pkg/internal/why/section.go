@@ -88,7 +88,8 @@ func nodeGroups(groups [][]rejectedNode) []NodeGroup {
 		case nodes[0].has(downObstacle):
 			down = append(down, nodes...)
 		default:
-			shown = append(shown, NodeGroup{Names: namesOf(nodes), Reasons: func() []Reason { return reasonsOf(nodes) }})
+			nearest := len(shown) == 0
+			shown = append(shown, NodeGroup{Names: namesOf(nodes), Reasons: func() []Reason { return reasonsOf(nodes, nearest) }})
 		}
 	}
 	for _, nodes := range grouped(down, func(node rejectedNode) string { return node.first(downObstacle).need }) {
@@ -106,25 +107,25 @@ func (n rejectedNode) first(kind obstacleKind) obstacle {
 
 func inOneLine(nodes []rejectedNode, label string, kind obstacleKind) NodeGroup {
 	return NodeGroup{Names: namesOf(nodes), Reasons: func() []Reason {
-		var needs, has, also []string
+		var needs, taints, also []string
 		for _, node := range nodes {
-			main := node.first(kind)
-			needs, has = append(needs, main.need), append(has, main.has)
+			needs = append(needs, node.first(kind).need)
 			for _, o := range node.obstacles {
 				switch {
 				case o.kind == kind:
 				case o.kind == taintObstacle:
-					also = append(also, "taint "+strings.TrimPrefix(o.need, untolerated))
+					taints = append(taints, "taint "+strings.TrimPrefix(o.need, untolerated))
 				default:
 					also = append(also, o.label)
 				}
 			}
 		}
 		text := clauses(firstFew(distinct(needs), 2)...)
-		if has = distinct(has); len(has) == 1 {
-			text = clauses(text, has[0])
+		// Values would crowd the line of a large pool.
+		if has := func(node rejectedNode) string { return node.first(kind).has }; len(nodes) <= 3 || len(grouped(nodes, has)) == 1 {
+			text = clauses(text, valuesOf(nodes, has))
 		}
-		if also = distinct(also); len(also) > 0 {
+		if also = distinct(append(taints, also...)); len(also) > 0 {
 			text += "; also " + phrase.Few(also)
 		}
 		return []Reason{{label, text}}
@@ -132,22 +133,32 @@ func inOneLine(nodes []rejectedNode, label string, kind obstacleKind) NodeGroup 
 }
 
 // reasonsOf words the obstacles that nodes share, with the values of the first few.
-func reasonsOf(nodes []rejectedNode) []Reason {
+func reasonsOf(nodes []rejectedNode, nearest bool) []Reason {
 	reasons := make([]Reason, len(nodes[0].obstacles))
 	for i, o := range nodes[0].obstacles {
-		values := grouped(nodes, func(node rejectedNode) string { return node.obstacles[i].has })
-		text := clauses(o.need, o.has)
-		if len(values) > 1 {
-			text = o.need + "; " + strings.Join(mapped(firstFew(values, 3), func(same []rejectedNode) string {
-				return onNode(phrase.Agree(len(same), same[0].Node.Name, fmt.Sprintf("%s +%d", same[0].Node.Name, len(same)-1)), same[0].obstacles[i].has)
-			}), ", ")
-			if len(values) > 3 {
-				text += ", …"
-			}
+		text := clauses(o.need, valuesOf(nodes, func(node rejectedNode) string { return node.obstacles[i].has }))
+		// Who holds the room matters most where the pod nearly fits.
+		if detail := detailOf(nodes, i); nearest || o.kind != resourceObstacle || strings.Contains(detail, keptForNominated) {
+			text = clauses(text, detail)
 		}
-		reasons[i] = Reason{o.label, clauses(text, detailOf(nodes, i))}
+		reasons[i] = Reason{o.label, text}
 	}
 	return reasons
+}
+
+// valuesOf gives what nodes have: once if they agree, or else for the first few that differ.
+func valuesOf(nodes []rejectedNode, has func(rejectedNode) string) string {
+	values := grouped(nodes, has)
+	if len(values) == 1 {
+		return has(nodes[0])
+	}
+	text := strings.Join(mapped(firstFew(values, 3), func(same []rejectedNode) string {
+		return onNode(phrase.Agree(len(same), same[0].Node.Name, fmt.Sprintf("%s +%d", same[0].Node.Name, len(same)-1)), has(same[0]))
+	}), ", ")
+	if len(values) > 3 {
+		text += ", …"
+	}
+	return text
 }
 
 func detailOf(nodes []rejectedNode, i int) string {
@@ -184,10 +195,18 @@ func (in *inspector) oneNode(decision *scheduling.Decision, name string) (headli
 	pod := cluster.Short(cluster.RefOf(in.pod))
 	if !result.Feasible() {
 		section.Notes = []string{"No other filter has anything to check. No scores: the node does not fit."}
-		return fmt.Sprintf("%s does not fit %s: %s.", pod, name, phrase.And(labelsOf(in.obstacles(*result)))), section
+		return fmt.Sprintf("%s does not fit %s: %s.", pod, name, inBrief(in.obstacles(*result))), section
 	}
 	section.Scores = in.scores(decision, name)
 	return fmt.Sprintf("%s fits %s, %s.", pod, name, standing(decision, section.Scores)), section
+}
+
+// inBrief gives a lone obstacle with its values, and several by their labels.
+func inBrief(obstacles []obstacle) string {
+	if o := obstacles[0]; len(obstacles) == 1 {
+		return fmt.Sprintf("%s (%s)", o.label, clauses(o.need, o.has))
+	}
+	return phrase.And(labelsOf(obstacles))
 }
 
 func compareBools(a, b bool) int {

@@ -108,7 +108,9 @@ func (in *inspector) skews(node *corev1.Node) []obstacle {
 			o.remedies = func([]string) []remedy { return in.unskew(rule) }
 			if len(rule.barred) > 0 {
 				o.brief = fmt.Sprintf("%s still %s, with %s", phrase.Few(rule.barred), phrase.Agree(len(rule.barred), "counts", "count"), phrase.Count(rule.least, "pod"))
-				o.detail = func() string { return o.brief + ", though taints keep the pod out" }
+				o.detail = func() string {
+					return phrase.Few(rule.barred) + phrase.Agree(len(rule.barred), " is tainted but still counts", " are tainted but still count")
+				}
 			}
 		default:
 			continue
@@ -141,7 +143,7 @@ func (in *inspector) deleteNodes(domains []string, nodes []*corev1.Node) remedy 
 	return remedy{
 		invasiveness: deleteDeadNodes,
 		summary:      fmt.Sprintf("stop %s from counting: delete %s", phrase.Few(domains), phrase.Count(len(nodes), "dead Node object")),
-		costs:        []string{"only if those machines are off: their pods are deleted by force, and one that still runs would have a twin"},
+		costs:        []string{"only if those machines are off, or a pod there may run twice"},
 		commands:     []string{in.shell.Command("", append([]string{"delete", "node"}, cluster.Names(nodes)...)...)},
 		play:         deleting(cluster.RefsOf(nodes)...),
 	}

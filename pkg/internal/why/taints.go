@@ -22,8 +22,8 @@ func reportsState(key string) bool {
 		strings.HasPrefix(key, "karpenter.sh/") || strings.HasSuffix(key, "ClusterAutoscaler") || strings.HasSuffix(key, "not-ready")
 }
 
-func (in *inspector) cordon(*corev1.Node) obstacle {
-	return obstacle{kind: cordonObstacle, label: "cordon", need: "cordoned, so it takes no new pods", remedies: func(nodes []string) []remedy {
+func (in *inspector) cordon(node *corev1.Node) obstacle {
+	return obstacle{kind: cordonObstacle, label: "cordon", need: "cordoned, so it takes no new pods", brief: node.Name + " is cordoned", remedies: func(nodes []string) []remedy {
 		uncordon := remedy{invasiveness: correctNode, summary: "uncordon " + phrase.Few(nodes), costs: []string{"only if the work that it was cordoned for is over"}}
 		return []remedy{in.onNodes(uncordon, nodes, []string{"uncordon"}, nil, func(*corev1.Node) jsonObject {
 			return jsonObject{"spec": jsonObject{"unschedulable": false}}
@@ -40,7 +40,7 @@ func (in *inspector) taints(node *corev1.Node) []obstacle {
 			found = append(found, in.cordon(node))
 		case taint.Key == corev1.TaintNodeUnreachable || taint.Key == corev1.TaintNodeNotReady:
 			outage, _ := cluster.OutageOf(node)
-			found = append(found, obstacle{kind: downObstacle, label: "node down", need: "tainted " + taint.Key, has: outage.String() + in.since(outage)})
+			found = append(found, obstacle{kind: downObstacle, label: "node down", need: "tainted " + taint.Key, has: downFor(in.state, outage)})
 		case reportsState(taint.Key):
 			o := obstacle{kind: downObstacle, label: "node state", need: "tainted " + taint.ToString()}
 			if taint.TimeAdded != nil {
@@ -52,13 +52,6 @@ func (in *inspector) taints(node *corev1.Node) []obstacle {
 		}
 	}
 	return found
-}
-
-func (in *inspector) since(outage cluster.Outage) string {
-	if outage.Since.IsZero() || !outage.Since.Before(in.state.Now) {
-		return ""
-	}
-	return " for " + phrase.Age(in.state.Now, outage.Since)
 }
 
 func taintWords(taints []corev1.Taint) []string {

@@ -54,7 +54,7 @@ func (a *asker) findNotStarted(s *subject) {
 			a.find(report.VolumeUnavailable.Finding(s.who(pods)+": "+f.detail+".",
 				"Provide the volume. To pin a pod that needs one made, use a nodeSelector instead of nodeName.", s.refs(pods)...))
 		}
-		s.troubles, s.unwell = append(s.troubles, fmt.Sprintf("%s a node, but %s", phrase.Agree(len(pods), "has", fmt.Sprintf("%d have", len(pods))), f.reason)), append(s.unwell, pods...)
+		s.troubles, s.unwell = append(s.troubles, fmt.Sprintf("%s cannot start on %s: %s", phrase.Count(len(pods), "pod"), nodes, f.reason)), append(s.unwell, pods...)
 	}
 }
 
@@ -99,7 +99,7 @@ func (a *asker) setUpFailure(pod *corev1.Pod) startFailure {
 		f.reason, f.detail = "its node does not exist", "there is no node "+pod.Spec.NodeName
 	case node != nil && cluster.Down(node) && !cluster.DaemonSet.Is(a.state.Top(pod)):
 		outage, _ := cluster.OutageOf(node)
-		f.reason, f.detail = "its node is down", node.Name+" is "+outage.String()+a.sinceWords(outage)
+		f.reason, f.detail = "its node is down", node.Name+" is "+downFor(a.state, outage)
 	case event != nil:
 		f.reason, f.detail = event.Reason, event.Message
 	}
@@ -158,7 +158,7 @@ func (a *asker) findStuck(s *subject) {
 	why := phrase.Age(a.state.Now, pod.DeletionTimestamp.Time) + " past its grace period"
 	if node := a.state.Nodes.Get("", pod.Spec.NodeName); node != nil && cluster.Down(node) {
 		outage, _ := cluster.OutageOf(node)
-		why = "which is " + outage.String() + a.sinceWords(outage)
+		why = "which is " + downFor(a.state, outage)
 	}
 	finding := report.StuckTerminating.Finding(
 		fmt.Sprintf("%s: stuck Terminating on %s, %s, so %s makes no replacement.", s.who(pods), pod.Spec.NodeName, why, cluster.Short(a.state.Top(pod))),

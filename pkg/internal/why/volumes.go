@@ -129,7 +129,12 @@ func affinityTie(claim *corev1.PersistentVolumeClaim, bound *corev1.PersistentVo
 	if satisfied {
 		return "", ""
 	}
-	return fmt.Sprintf("claim %s needs %s", claim.Name, words(failing)), "has " + actuals(failing, node)
+	return fmt.Sprintf("claim %s needs %s", claim.Name, words(failing)), "has " + bareValues(failing, node)
+}
+
+// bareValues leaves out the keys, which for topology labels are long and have just been named.
+func bareValues(requirements []requirement, node *corev1.Node) string {
+	return phrase.And(mapped(requirements, func(r requirement) string { return cmp.Or(node.Labels[r.Key], r.actual(node)) }))
 }
 
 func zoneTie(claim *corev1.PersistentVolumeClaim, bound *corev1.PersistentVolume, node *corev1.Node) (need, has string) {

@@ -33,7 +33,10 @@ func (a *asker) oneWorkload(ctx context.Context, s *subject) error {
 	a.reportWaiting(s)
 	a.reportPlaced(distinct(append(filtered(s.pods, cluster.Active), s.unwell...)))
 	a.answer.Report.Replicas = a.replicas(s)
-	a.answer.Headline, a.answer.Told = a.workloadHeadline(s), []report.Code{report.Unschedulable}
+	a.answer.Headline = a.workloadHeadline(s)
+	if len(s.groups) > 0 && len(s.troubles) == 0 {
+		a.answer.Told = toldByPod
+	}
 	for _, cause := range s.causes() {
 		a.answer.Sections = append(a.answer.Sections, a.waitingSection(ctx, s, cause))
 	}
@@ -128,7 +131,7 @@ func (a *asker) workloadHeadline(s *subject) string {
 	case len(causes) > 1:
 		return fmt.Sprintf("%s; %d %s, for %d causes.", count, s.waiting(), a.wait(s.waiting()), len(causes))
 	case len(s.troubles) > 0:
-		return fmt.Sprintf("%s, but: %s.", count, s.troubles[0])
+		return fmt.Sprintf("%s; %s.", count, s.troubles[0])
 	case slices.ContainsFunc(s.pods, a.doubtedFit):
 		return fmt.Sprintf("%s may fit, but that cannot be promised; %d of %s %s a node.", name, replicas.Placed, phrase.Count(replicas.Wanted, "pod"), phrase.Agree(replicas.Placed, "has", "have"))
 	case !a.state.Knows(cluster.Pod, s.ref.Namespace):

@@ -1,0 +1,130 @@
+package why
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// The bounds of the search for fewer or more steps. A simulation costs about as much as nodes times groups.
+const (
+	searchEffort = 1_000_000
+	fewestRuns   = 12
+	mostRuns     = 300
+)
+
+// prover plays steps on the cluster, and counts what they do for some groups of waiting pods.
+type prover struct {
+	*asker
+	groups []*group
+	tops   []report.Ref
+	base   *whatif.World
+	before map[report.Ref]tally
+	// runs is how many more simulations may be spent on improving an attempt.
+	runs int
+}
+
+// attempt is steps that have been played in order, and what came of them.
+type attempt struct {
+	steps  []remedy
+	world  *whatif.World
+	after  map[report.Ref]tally
+	places int
+}
+
+func (a *asker) newProver(ctx context.Context, groups ...*group) (*prover, error) {
+	base, err := a.settled(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &prover{asker: a, groups: groups, base: base, runs: min(max(searchEffort/max(a.state.Nodes.Len()*len(groups), 1), fewestRuns), mostRuns)}
+	p.tops = distinct(mapped(groups, p.topOf))
+	p.before = talliesOf(base.State(), p.tops...)
+	return p, nil
+}
+
+func (p *prover) topOf(g *group) report.Ref { return p.state.Top(g.pods[0]) }
+
+// try plays steps from the start. Commands act at once and nodes take minutes, so the scheduler has
+// its turn after the commands, and again after each kind of node. Steps that fail place nothing.
+func (p *prover) try(ctx context.Context, steps []remedy) attempt {
+	p.runs--
+	commands, nodes := slices.DeleteFunc(slices.Clone(steps), remedy.addsNodes), filtered(steps, remedy.addsNodes)
+	w := p.base.Fork()
+	for _, stage := range append([][]remedy{commands}, slices.Collect(slices.Chunk(nodes, 1))...) {
+		if len(stage) > 0 && (playAll(ctx, w, stage) != nil || w.Settle(ctx) != nil) {
+			return attempt{world: p.base, after: p.before}
+		}
+	}
+	result := attempt{steps: slices.Concat(commands, nodes), world: w, after: talliesOf(w.State(), p.tops...)}
+	// Room that only the workload's other pods take is no fix for these.
+	if !every(podsOf(p.groups), waitsIn(w)) {
+		for _, top := range p.tops {
+			result.places += p.gain(result, top)
+		}
+	}
+	return result
+}
+
+func waitsIn(w *whatif.World) func(*corev1.Pod) bool {
+	return func(pod *corev1.Pod) bool {
+		there := w.State().Pods.Get(pod.Namespace, pod.Name)
+		return there != nil && cluster.Waiting(there)
+	}
+}
+
+// gain counts a workload's waiting pods that have landed. A rollout replaces pods, so only counts
+// can tell, and its surplus pods count only when it has finished.
+func (p *prover) gain(result attempt, top report.Ref) int {
+	before, after := p.before[top], result.after[top]
+	wanted, known := workload.Wanted(p.state, top)
+	if !known {
+		wanted = len(before.pods)
+	}
+	if after.waiting == 0 && after.placed >= min(wanted, len(before.pods)) {
+		return before.waiting
+	}
+	return min(max(min(after.placed, wanted)-min(before.placed, wanted), 0), before.waiting)
+}
+
+// jams reports whether the attempt leaves a workload in a rollout that cannot finish.
+func (result attempt) jams(top report.Ref) bool {
+	_, rolling := workload.RolloutOf(result.world.State(), top)
+	return rolling && result.after[top].waiting > 0
+}
+
+// restarts counts the running pods of a workload that the attempt replaces.
+func (p *prover) restarts(result attempt, top report.Ref) int {
+	return len(filtered(p.before[top].pods, func(pod *corev1.Pod) bool {
+		after := result.world.State().Pods.Get(pod.Namespace, pod.Name)
+		return pod.Spec.NodeName != "" && !p.base.Predicted(pod) && (after == nil || after.UID != pod.UID)
+	}))
+}
+
+// sideEffects are the costs to a workload that only the simulation shows.
+func (p *prover) sideEffects(result attempt, top report.Ref) []string {
+	var costs []string
+	if restarts := p.restarts(result, top); restarts > 0 {
+		costs = append(costs, "restarts "+phrase.Count(restarts, "running pod"))
+	}
+	if result.jams(top) {
+		costs = append(costs, "the rollout does not finish")
+	}
+	var victims []report.Ref
+	for _, pod := range result.after[top].pods {
+		if preemption := result.world.PreemptionBy(pod); preemption != nil && p.base.PreemptionBy(pod) == nil {
+			victims = append(victims, preemption.Victims...)
+		}
+	}
+	if len(victims) > 0 {
+		costs = append(costs, "preempts "+phrase.Few(mapped(victims, func(ref report.Ref) string { return cluster.ShortFrom(top.Namespace, ref) })))
+	}
+	return costs
+}

@@ -43,6 +43,14 @@ func (c *cohort) staying(test func(*corev1.Pod) bool) []*corev1.Pod {
 	return slices.DeleteFunc(slices.Clone(c.pods), func(pod *corev1.Pod) bool { return !test(pod) })
 }
 
+// lasts reports whether the cohort has active pods, or is a template that pods may still be made from.
+func (c *cohort) lasts() bool {
+	if c.template != nil {
+		return idle(c.template) == ""
+	}
+	return !c.leaving && slices.ContainsFunc(c.pods, cluster.Active)
+}
+
 // running reports whether the pod has started and not ended, or is one that -f creates.
 func (in *inquiry) running(pod *corev1.Pod) bool {
 	return cluster.Active(pod) && (pod.Status.Phase != corev1.PodPending || in.created(pod))

@@ -51,7 +51,7 @@ func TestSelectorOverlap(t *testing.T) {
 		{name: "selectors that could overlap but share no pod", objects: list{web, deployment("api", "role: api", "role: api")}},
 		{name: "two Deployments are named once, without their ReplicaSets",
 			objects: list{web, deployment("mail", "app: web", "app: web")},
-			want:    list{"SelectorOverlap deploy/mail"}, mentions: list{"deploy/mail and deploy/web select", "match app=web: 1 pod of deploy/mail and 1 pod of deploy/web"}},
+			want:    list{"SelectorOverlap deploy/mail"}, mentions: list{"deploy/mail and deploy/web select", "match pods with app=web: 1 pod of deploy/mail and 1 pod of deploy/web"}},
 		{name: "a template is enough",
 			objects: list{web, withSpec("replicas: 0", controller("StatefulSet", "db", "tier: front", "tier: front"))},
 			want:    list{"SelectorOverlap deploy/web"}, mentions: list{"app=web,tier=front"}},
@@ -160,6 +160,9 @@ func TestMultipleBudgets(t *testing.T) {
 	audit(t, []auditCase{
 		{name: "an empty selector is every pod", objects: list{web, deployment("api", "app: api", "app: api"), budget("all", ""), budget("web", "app: web")},
 			want: list{"MultipleBudgets pdb/all"}, mentions: list{"Deleting it would leave deploy/api without one", "kubectl edit pdb/all"}},
+		{name: "a workload without pods today would lose its budget too",
+			objects: list{web, controller("StatefulSet", "db", "app: db", "app: db"), budget("all", ""), budget("web", "app: web")},
+			want:    list{"MultipleBudgets pdb/all"}, mentions: list{"would leave sts/db without one"}},
 		{name: "eviction ignores the budgets of a Pending pod",
 			objects: list{withStatus("phase: Pending", pod("x", "app: a")), budget("all", ""), budget("a", "app: a")}, want: list{"Unowned pod/x"}},
 	})

@@ -13,18 +13,17 @@ import (
 func (s *space) overlaps() []report.Finding {
 	var all contests
 	for _, c := range s.cohorts {
-		pods := c.staying(cluster.Active)
-		if len(pods) == 0 && (c.template == nil || idle(c.template) != "") {
+		if !c.lasts() {
 			continue
 		}
 		if rivals := s.rivals(c.heldBy(controllerKinds...)); len(rivals) > 1 {
-			all.enter(rivals, c, pods)
+			all.enter(rivals, c, c.staying(cluster.Active))
 		}
 	}
 	var findings []report.Finding
 	for _, c := range all.values {
 		findings = append(findings, report.SelectorOverlap.Finding(
-			fmt.Sprintf("%s select the same pods. %s match %s: %s. Each keeps the pods that name it as their controller, "+
+			fmt.Sprintf("%s select the same pods. %s match pods with %s: %s. Each keeps the pods that name it as their controller, "+
 				"but autoscalers and kubectl logs go by selector and mix them up.",
 				few(refsOf(c.holders)), phrase.Capital(bothOrAll(len(c.holders))), witnessOf(c.holders, c.labels), c.prize()),
 			separate(c.holders), c.objects()...))
@@ -104,7 +103,7 @@ func (s *space) multipleBudgets() []report.Finding {
 func costOfDeleting(budget *holder) string {
 	var bare []report.Ref
 	for _, c := range budget.cohorts {
-		if len(c.staying(cluster.Active)) > 0 && len(c.heldBy(cluster.PodDisruptionBudget)) == 1 {
+		if c.lasts() && len(c.heldBy(cluster.PodDisruptionBudget)) == 1 {
 			bare = append(bare, c.workload)
 		}
 	}

@@ -44,8 +44,8 @@ type Question struct {
 type Answer struct {
 	Report *report.Report
 	Scope  cluster.Scope
-	// Manifests counts the objects that the answer takes as applied.
-	Manifests int
+	// Applied is set when the answer takes manifests as applied.
+	Applied bool
 	// Selectors and Namespaces count what an audit looked at.
 	Selectors, Namespaces int
 	// Detail is set when the question is about one object.
@@ -72,9 +72,9 @@ func Ask(q Question) *Answer {
 		in.note(manifest)
 	}
 	answer := &Answer{
-		Report:    &report.Report{Findings: in.refusals(), Ownership: []report.Ownership{}},
-		Scope:     q.Scope,
-		Manifests: len(q.Manifests),
+		Report:  &report.Report{Findings: in.refusals(), Ownership: []report.Ownership{}},
+		Scope:   q.Scope,
+		Applied: len(q.Manifests) > 0,
 	}
 	targets := in.targetsByNamespace()
 	for _, namespace := range slices.Sorted(maps.Keys(targets)) {

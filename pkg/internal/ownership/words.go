@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
@@ -44,15 +45,17 @@ func valuesOf(requirements labels.Requirements, set map[string]string) string {
 	return phrase.And(slices.Compact(parts))
 }
 
-// witnessOf writes a label set that all of holders match, with the values of like.
+// witnessOf writes a label set that all of holders match, with the values of like. It leaves out a
+// Job's generated label, which nobody wrote or can change.
 func witnessOf(holders []*holder, like map[string]string) string {
 	all := make([]labels.Selector, len(holders))
 	for i, h := range holders {
 		all[i] = h.selector
 	}
 	witness, _ := selectors.Witness(like, all...)
+	delete(witness, batchv1.ControllerUidLabel)
 	if len(witness) == 0 {
-		return "a pod without labels"
+		return "no labels"
 	}
 	return written(witness.AsSelectorPreValidated())
 }

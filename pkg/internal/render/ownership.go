@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -44,7 +45,7 @@ func (v ownershipView) write() {
 
 	v.headline(v.summary(conflicts))
 	if v.Detail != nil {
-		if len(conflicts) > 0 && v.Manifests == 0 {
+		if len(conflicts) > 0 && !v.Applied {
 			v.paragraph(0, phrase.Count(len(conflicts), "conflict")+worstOf(conflicts))
 		}
 		v.detail()
@@ -65,8 +66,8 @@ func (v ownershipView) summary(conflicts []report.Finding) string {
 		count, worst = "Cannot tell for sure: no conflict", ", but not all is known."
 	}
 	switch entries := len(v.Report.Ownership); {
-	case v.Manifests > 0:
-		return fmt.Sprintf("%s if %s applied%s", count, phrase.Count(v.Manifests, "object")+phrase.Agree(v.Manifests, " is", " are"), worst)
+	case v.Applied:
+		return count + " if the manifests are applied" + worst
 	case v.Detail != nil:
 		return v.Detail.Verdict
 	case v.Scope.Selector != nil && entries == 0 && len(v.Report.Gaps) == 0:
@@ -75,6 +76,8 @@ func (v ownershipView) summary(conflicts []report.Finding) string {
 		return fmt.Sprintf("%s over %s with %s%s", count, phrase.Count(entries, "pod"), v.Scope.Selector, worst)
 	case entries > 0:
 		return fmt.Sprintf("%s over these %d objects%s", count, entries, worst)
+	case v.Selectors == 0 && len(v.Report.Findings)+len(v.Report.Gaps) == 0:
+		return "No selectors found in " + v.place() + "."
 	case len(conflicts) > 0 && v.Scope.Namespace != "":
 		return fmt.Sprintf("%s in %s%s", count, v.Scope.Namespace, worst)
 	}
@@ -173,7 +176,7 @@ func (v ownershipView) entries() {
 	var keys []alike
 	groups := map[alike][]report.Ref{}
 	for i, entry := range v.Report.Ownership {
-		key := alike{entry.Object.Namespace, none, v.names(entry.SelectedBy)}
+		key := alike{entry.Object.Namespace, none, v.selection(entry)}
 		if len(entry.Owners) > 0 {
 			key.controllers = cluster.Short(entry.Owners[len(entry.Owners)-1])
 		}
@@ -195,23 +198,31 @@ func (v ownershipView) entries() {
 		rows = append(rows, cells(name, key.controllers, key.others))
 	}
 	if len(rows) > 0 {
-		v.facts([]string{"OBJECT", "OWNED BY", "ALSO SELECTED BY"}, rows)
+		v.facts([]string{"OBJECT", "OWNED BY", "SELECTION"}, rows)
 		v.more(len(keys)-shown, "row")
 	}
 }
 
-func (v ownershipView) names(refs []report.Ref) string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = cluster.Short(ref)
+// selection says how many pods an object selects, and who else selects it or them.
+func (v ownershipView) selection(entry report.Ownership) string {
+	var parts, others []string
+	if len(entry.Selects) > 0 {
+		parts = append(parts, "selects "+phrase.Count(len(entry.Selects), "pod"))
 	}
-	switch {
-	case len(names) == 0:
-		return none
-	case v.Wide:
-		return strings.Join(names, ", ")
+	for _, ref := range entry.SelectedBy {
+		others = append(others, cluster.Short(ref))
 	}
-	return phrase.Few(names)
+	if len(others) > 0 {
+		parts = append(parts, "selected by "+v.list(others))
+	}
+	return cmp.Or(strings.Join(parts, "; "), none)
+}
+
+func (v ownershipView) list(items []string) string {
+	if v.Wide {
+		return phrase.And(items)
+	}
+	return phrase.Few(items)
 }
 
 // unowned writes the pods without a controller as one note.
@@ -223,13 +234,9 @@ func (v ownershipView) unowned(notes []report.Finding) {
 	for i, f := range notes {
 		pods[i] = cluster.ShortFrom(v.Scope.Namespace, f.Objects[0])
 	}
-	list := phrase.Few
-	if v.Wide {
-		list = phrase.And
-	}
 	v.blank()
 	v.paragraph(0, fmt.Sprintf("%s %s: %s %s no controller, so nothing replaces %s.", report.Info, report.Unowned,
-		list(pods), phrase.Agree(len(pods), "has", "have"), phrase.Agree(len(pods), "it", "them")))
+		v.list(pods), phrase.Agree(len(pods), "has", "have"), phrase.Agree(len(pods), "it", "them")))
 }
 
 // clip shortens a name in the middle, since generated names differ at their ends. Wide shows it whole.

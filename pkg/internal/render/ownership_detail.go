@@ -11,7 +11,7 @@ import (
 // detail writes the tree and the selectors of one object.
 func (v ownershipView) detail() {
 	d := v.Detail
-	if v.Manifests > 0 {
+	if v.Applied {
 		v.paragraph(0, d.Verdict)
 	}
 	if d.Tree == nil {

@@ -34,7 +34,8 @@ const descriptionKind = "Snapshot"
 
 // loader builds a State from saved files.
 type loader struct {
-	ctx context.Context
+	ctx     context.Context
+	request Request
 	description
 	objects []cluster.Object
 	pods    *podDecoder
@@ -47,8 +48,8 @@ type loader struct {
 	snapshot *Snapshot
 }
 
-func newLoader(ctx context.Context) *loader {
-	return &loader{ctx: ctx, pods: newPodDecoder(), listed: map[*cluster.Kind]bool{}}
+func newLoader(ctx context.Context, request Request) *loader {
+	return &loader{ctx: ctx, request: request, pods: newPodDecoder(), listed: map[*cluster.Kind]bool{}}
 }
 
 func (l *loader) readFile(name string, in io.Reader) error {
@@ -62,7 +63,7 @@ func (l *loader) readFile(name string, in io.Reader) error {
 	if l.snapshot != nil {
 		return fmt.Errorf("%s is a second snapshot; name one file", name)
 	}
-	if l.snapshot, err = readSnapshot(l.ctx, content); err != nil {
+	if l.snapshot, err = readSnapshot(l.ctx, content, l.request); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil

@@ -24,9 +24,9 @@ type Saved struct {
 	Stdin io.Reader
 }
 
-// Read implements Reader. It reads everything, whatever was requested.
+// Read implements Reader.
 func (s Saved) Read(ctx context.Context, request Request) (*cluster.State, []report.Ref, error) {
-	l := newLoader(ctx)
+	l := newLoader(ctx, request)
 	if err := s.loadInto(l); err != nil {
 		return nil, nil, err
 	}

@@ -113,7 +113,7 @@ func (s *Snapshot) contents() (sections []section, objects []cluster.Object) {
 	return sections, objects
 }
 
-func readSnapshot(ctx context.Context, in *bufio.Reader) (*Snapshot, error) {
+func readSnapshot(ctx context.Context, in *bufio.Reader, request Request) (*Snapshot, error) {
 	var format int
 	if _, err := fmt.Fscanf(io.LimitReader(in, 64), snapshotMagic+"%d\n", &format); err != nil || format < 1 {
 		return nil, errors.New("this snapshot is damaged: it names no format")
@@ -121,14 +121,14 @@ func readSnapshot(ctx context.Context, in *bufio.Reader) (*Snapshot, error) {
 	if format > snapshotFormat {
 		return nil, fmt.Errorf("this snapshot has format %d, and this kubectl-placement reads up to %d; upgrade the plugin", format, snapshotFormat)
 	}
-	snapshot, err := readFormat1(ctx, in)
+	snapshot, err := readFormat1(ctx, in, request)
 	if err != nil && ctx.Err() == nil {
 		return nil, fmt.Errorf("this snapshot cannot be read: %w", cutShort(err))
 	}
 	return snapshot, err
 }
 
-func readFormat1(ctx context.Context, in *bufio.Reader) (*Snapshot, error) {
+func readFormat1(ctx context.Context, in *bufio.Reader, request Request) (*Snapshot, error) {
 	var head header
 	j := newJSONStream(in)
 	if err := j.Decode(&head); err != nil {
@@ -149,7 +149,7 @@ func readFormat1(ctx context.Context, in *bufio.Reader) (*Snapshot, error) {
 			return nil, errTooMany
 		}
 		room -= part.Count
-		if err := errors.Join(readSection(records, part, state), ctx.Err()); err != nil {
+		if err := errors.Join(readSection(records, part, request, state), ctx.Err()); err != nil {
 			return nil, err
 		}
 	}
@@ -160,13 +160,18 @@ func readFormat1(ctx context.Context, in *bufio.Reader) (*Snapshot, error) {
 	return &Snapshot{State: state, unread: head.UnreadOwners}, nil
 }
 
-func readSection(records *recordReader, part section, state *cluster.State) error {
+func readSection(records *recordReader, part section, request Request, state *cluster.State) error {
+	kind := cluster.KindNamed(part.GroupVersionKind().GroupKind())
+	narrowed := request.narrowing(kind)
 	decode := newProtoDecoder(part.GroupVersionKind(), withoutManagedFields)
 	var last report.Ref
 	for range part.Count {
 		message, err := records.record()
 		if err != nil {
 			return err
+		}
+		if !narrowed.keeps(message) {
+			continue
 		}
 		obj, err := decode(message)
 		if err != nil {
@@ -179,8 +184,8 @@ func readSection(records *recordReader, part section, state *cluster.State) erro
 		state.Put(obj)
 		last = ref
 	}
-	if kind := cluster.KindNamed(part.GroupVersionKind().GroupKind()); kind != nil {
-		state.Coverage[kind] = cluster.Coverage{Whole: part.Whole, Namespaces: part.Namespaces, Problem: part.Problem}
+	if kind != nil {
+		state.Coverage[kind] = narrowed.of(cluster.Coverage{Whole: part.Whole, Namespaces: part.Namespaces, Problem: part.Problem})
 	}
 	return nil
 }

@@ -57,6 +57,20 @@ func TestAnUnreadOwnerIsAGapOnlyForItsChildren(t *testing.T) {
 	}
 }
 
+func TestASnapshotIsNarrowedToTheQuestion(t *testing.T) {
+	saved := Saved{Path: "-", Stdin: bytes.NewReader(encode(t, &Snapshot{State: shop(t)}))}
+	state, _, err := saved.Read(t.Context(), Request{Args: []string{"pod/web-b"}, Namespace: "default", Needs: cluster.Needs("", cluster.ReplicaSet)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([]string{"stray", "web-b"}, cluster.Names(state.Pods.In(""))); diff != "" {
+		t.Error(diff)
+	}
+	if state.Knows(cluster.Pod, "shop") || !state.Knows(cluster.Pod, "default") || !state.Knows(cluster.ReplicaSet, "") || state.ReplicaSets.Len() != 1 {
+		t.Errorf("coverage %v", state.Coverage)
+	}
+}
+
 // The fixture was written by the first release. Never write it again: users keep such files.
 func TestFormat1StaysReadable(t *testing.T) {
 	state, err := Load(os.DirFS("testdata"), "format1.snapshot")

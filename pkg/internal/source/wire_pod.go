@@ -13,7 +13,7 @@ import (
 const (
 	objectMetadata, objectSpec, objectStatus = 1, 2, 3
 
-	metaName, metaUID, metaResourceVersion, metaGeneration                  = 1, 5, 6, 7
+	metaName, metaNamespace, metaUID, metaResourceVersion, metaGeneration   = 1, 3, 5, 6, 7
 	metaCreated, metaDeleted, metaGrace, metaAnnotations, metaManagedFields = 8, 9, 10, 12, 17
 	managedTime, mapKey                                                     = 4, 1
 

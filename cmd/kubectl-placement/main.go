@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // kubeconfigs with an auth-provider
@@ -14,6 +15,9 @@ import (
 // main handles no signal on purpose. There is nothing to undo, so Ctrl-C and a closed pipe
 // end the process at once and without a word, whatever it is doing.
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // the cluster stays in memory, and the default would reserve as much again
+	}
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
 	os.Exit(cmd.Run(context.Background(), os.Args[1:], streams))
 }

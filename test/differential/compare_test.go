@@ -19,8 +19,10 @@ const exactScoresFrom = 33
 
 func (r *round) agree(what string, scheduler, plugin any) {
 	r.t.Helper()
-	if diff := cmp.Diff(scheduler, plugin, cmpopts.EquateEmpty()); diff != "" {
-		r.fail("%s (-scheduler +plugin):\n%s", what, diff)
+	// A plugin that is skipped and one that gives no points come to the same.
+	noPoints := cmpopts.IgnoreMapEntries(func(_ string, score int64) bool { return score == 0 })
+	if diff := cmp.Diff(scheduler, plugin, cmpopts.EquateEmpty(), noPoints); diff != "" {
+		r.t.Errorf("%s (-scheduler +plugin):\n%s", what, diff)
 	}
 }
 
@@ -91,21 +93,21 @@ var (
 func (r *round) compareReasons(pod *corev1.Pod, predicted report.Pod, refusal string) {
 	text := refusalText.FindStringSubmatch(refusal)
 	if text == nil {
-		r.fail("the scheduler's message is not understood: %q", refusal)
+		r.t.Errorf("the scheduler's message is not understood: %q", refusal)
 		return
 	}
 	counted, firsts := countReasons(text[1]), map[string]int{}
 	for _, node := range predicted.Nodes {
 		switch {
 		case len(node.Rejections) == 0:
-			r.fail("%s has no rejection, yet the scheduler says: %s", node.Name, refusal)
+			r.t.Errorf("%s has no rejection, yet the scheduler says: %s", node.Name, refusal)
 		case counted == nil: // A PreFilter refused the pod before any node was tried.
 			if !rejects(node, func(j report.Rejection) bool { return strings.Join(j.Reasons, ", ") == text[1] }) {
-				r.fail("%s lacks the scheduler's reason %q", node.Name, text[1])
+				r.t.Errorf("%s lacks the scheduler's reason %q", node.Name, text[1])
 			}
 		case !tried(pod, node.Name):
 			if !rejects(node, func(j report.Rejection) bool { return j.Plugin == "NodeAffinity" }) {
-				r.fail("%s is not named by the pod's matchFields, yet NodeAffinity passes it", node.Name)
+				r.t.Errorf("%s is not named by the pod's matchFields, yet NodeAffinity passes it", node.Name)
 			}
 		default:
 			for _, reason := range node.Rejections[0].Reasons {

@@ -27,7 +27,7 @@ func (r *round) tryFirstFix(subject string) {
 		r.tally.unfixed++
 		r.t.Logf("%s has no fix: %s", answer.Name, answer.NoFix)
 		if answer.NoFix == "" {
-			r.fail("neither a fix nor a reason for having none")
+			r.t.Errorf("neither a fix nor a reason for having none")
 		}
 		return
 	}
@@ -35,14 +35,14 @@ func (r *round) tryFirstFix(subject string) {
 	fix := answer.Fixes[0]
 	r.t.Logf("%s: %s", answer.Name, fix.Summary)
 	if fix.Places < 1 || len(fix.Commands) == 0 && fix.AddNodes == nil {
-		r.fail("the fix does or promises nothing: %+v", fix)
+		r.t.Errorf("the fix does or promises nothing: %+v", fix)
 		return
 	}
 	if fix.AddNodes != nil {
 		r.addNodes(subject, *fix.AddNodes)
 	}
 	if result := r.Try(strings.Join(slices.Concat(fix.Commands, fix.Afterwards), "\n")); result.Code != 0 {
-		r.fail("the fix's commands failed:\n%s", result)
+		r.t.Errorf("the fix's commands failed:\n%s", result)
 		return
 	}
 	r.awaitPromise(subject, fix, len(placedBefore), len(waitingBefore))
@@ -59,7 +59,7 @@ func (r *round) awaitPromise(subject string, fix report.Fix, placedBefore, waiti
 		}
 		if time.Now().After(deadline) {
 			now := r.Try("kubectl get pods -o wide; kubectl get events --field-selector reason=FailedScheduling | grep " + subject)
-			r.fail("the fix promised %d of %d waiting pods, beside %d placed; now %d are placed and %d wait:\n%s",
+			r.t.Errorf("the fix promised %d of %d waiting pods, beside %d placed; now %d are placed and %d wait:\n%s",
 				fix.Places, waitingBefore, placedBefore, len(placed), len(waiting), now)
 			return
 		}

@@ -24,11 +24,14 @@ type round struct {
 
 	t     *testing.T
 	tally *tally
-	// asked is the plugin's latest answer.
-	asked *harness.Result
+	// question is the latest one that the plugin was asked.
+	question string
 }
 
+const evidence = "before.snapshot"
+
 func (r *round) play(seed uint64) {
+	defer r.keepEvidence()
 	r.Reset()
 	nodes := r.between(3, 10)
 	r.Add(r.cluster(nodes)...)
@@ -116,24 +119,22 @@ func (r *round) predictThenDecide(subject string, arrive func()) bool {
 
 // why also saves what the plugin saw, since the cluster has moved on by the time that a disagreement shows.
 func (r *round) why(pod *corev1.Pod) report.Pod {
-	r.Run("snapshot before.snapshot")
-	r.asked = r.JSON("why pod/" + pod.Name)
-	if len(r.asked.Report.Pods) != 1 {
-		r.t.Fatalf("want one pod:\n%s", r.asked)
+	r.question = "why pod/" + pod.Name
+	r.Run("snapshot " + evidence).Exit(0)
+	answer := r.JSON(r.question)
+	if len(answer.Report.Pods) != 1 {
+		r.t.Fatalf("want one pod:\n%s", answer)
 	}
-	return r.asked.Report.Pods[0]
+	return answer.Report.Pods[0]
 }
 
-func (r *round) fail(format string, args ...any) {
-	r.t.Helper()
-	if !r.t.Failed() {
+func (r *round) keepEvidence() {
+	if r.t.Failed() && r.question != "" {
 		kept, err := os.MkdirTemp("", "placement-disagreement-")
 		r.must(err)
 		r.must(os.CopyFS(kept, os.DirFS(r.Dir)))
-		question := fmt.Sprintf("why pod/%s -o wide --snapshot %s", r.asked.Report.Pods[0].Name, filepath.Join(kept, "before.snapshot"))
-		r.t.Log(r.Run(question))
+		r.t.Log(r.Run(r.question + " -o wide --snapshot " + filepath.Join(kept, evidence)))
 	}
-	r.t.Errorf(format, args...)
 }
 
 func (r *round) podsOf(subject string) (placed, waiting []corev1.Pod) {

@@ -21,7 +21,6 @@ var packageOrder = []string{
 // reservedImports holds, by import path prefix, the only packages that may import it.
 var reservedImports = map[string][]string{
 	"k8s.io/kubernetes/pkg/scheduler": {"scheduling"},
-	"k8s.io/kube-scheduler":           {"scheduling"},
 	"github.com/spf13/cobra":          {"cmd"},
 }
 

@@ -34,16 +34,13 @@ func (r *round) tryFirstFix(subject string) {
 	r.tally.fixed++
 	fix := answer.Fixes[0]
 	r.t.Logf("%s: %s", answer.Name, fix.Summary)
-	if fix.Places < 1 || len(fix.Commands) == 0 && fix.AddNodes == nil {
+	if fix.Places < 1 || len(fix.Commands)+len(fix.AddNodes) == 0 {
 		r.t.Errorf("the fix does or promises nothing: %+v", fix)
 		return
 	}
-	if fix.AddNodes != nil {
-		r.addNodes(subject, *fix.AddNodes)
-	}
-	if result := r.Try(strings.Join(slices.Concat(fix.Commands, fix.Afterwards), "\n")); result.Code != 0 {
-		r.t.Errorf("the fix's commands failed:\n%s", result)
-		return
+	r.Shell(strings.Join(slices.Concat(fix.First, fix.Commands), "\n"))
+	for i, nodes := range fix.AddNodes {
+		r.addNodes(fmt.Sprint(subject, "-", i), nodes)
 	}
 	r.awaitPromise(subject, fix, len(placedBefore), len(waitingBefore))
 }

@@ -73,6 +73,7 @@ func TestRolloutsEndWhereTheyWereForeseenTo(t *testing.T) {
 		"plain":     {"ReplicaSet", "replicas: 2", 2},
 		"ordered":   {"StatefulSet", "replicas: 4", 2},
 		"parallel":  {"StatefulSet", "replicas: 4, podManagementPolicy: Parallel", 1},
+		"by-count":  {"StatefulSet", "replicas: 3, updateStrategy: {type: RollingUpdate}", 2},
 		"partition": {"StatefulSet", "replicas: 3, updateStrategy: {rollingUpdate: {partition: 2}}", 3},
 		"on-delete": {"StatefulSet", "replicas: 2, updateStrategy: {type: OnDelete}", 2},
 	} {

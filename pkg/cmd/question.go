@@ -161,13 +161,17 @@ func (f *questionFlags) toQuestion(ctx context.Context, args []string, streams g
 
 // needs adds what the simulation reads. Nodes that come or go concern every namespace.
 func (f *questionFlags) needs(a analysis, namespace string) []cluster.Need {
-	switch {
-	case f.changes.changesNodes():
-		return slices.Concat(a.needs(namespace), whatif.Needs(""))
-	case f.has(simulates):
-		return slices.Concat(a.needs(namespace), whatif.Needs(namespace))
+	needs := a.needs(namespace)
+	if !f.has(simulates) {
+		return needs
 	}
-	return a.needs(namespace)
+	if f.manifests.given() {
+		needs = slices.Concat(needs, cluster.Needs(namespace, cluster.HorizontalPodAutoscaler))
+	}
+	if f.changes.changesNodes() {
+		namespace = ""
+	}
+	return slices.Concat(needs, whatif.Needs(namespace))
 }
 
 func (f *questionFlags) toScope(args []string) (scope cluster.Scope, err error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
@@ -80,6 +83,9 @@ func (w *World) Apply(ctx context.Context, manifests []source.Manifest) ([]Appli
 		w.noteServer(ctx, manifest, applied.Object)
 		all = append(all, applied)
 	}
+	if err := w.autoscale(all); err != nil {
+		return nil, err
+	}
 	for _, applied := range all {
 		// A pod waits for the claim templates that follow it.
 		if pod, isPod := w.state.Get(cluster.RefOf(applied.Object)).(*corev1.Pod); isPod && simulated(pod) && len(pod.Status.ResourceClaimStatuses) == 0 {
@@ -89,6 +95,29 @@ func (w *World) Apply(ctx context.Context, manifests []source.Manifest) ([]Appli
 		}
 	}
 	return all, nil
+}
+
+// autoscale brings the workloads that were applied, or whose autoscaler was, within its bounds. An autoscaler
+// does that without any metrics, unless the workload is scaled to zero.
+func (w *World) autoscale(applied []Applied) error {
+	refs := sets.New[report.Ref]()
+	for _, manifest := range applied {
+		refs.Insert(cluster.RefOf(manifest.Object))
+	}
+	for scaler := range w.state.HorizontalPodAutoscalers.All() {
+		named := scaler.Spec.ScaleTargetRef
+		target := w.state.OwnerRef(scaler.Namespace, metav1.OwnerReference{APIVersion: named.APIVersion, Kind: named.Kind, Name: named.Name})
+		if !refs.HasAny(target, cluster.RefOf(scaler)) || !slices.Contains(scalable, cluster.KindOf(w.state.Get(target))) {
+			continue
+		}
+		replicas, _ := workload.Wanted(w.state, target)
+		if bounded := min(max(replicas, int(ptr.Deref(scaler.Spec.MinReplicas, 1))), int(scaler.Spec.MaxReplicas)); replicas > 0 && bounded != replicas {
+			if err := w.Scale(target, bounded); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // admit lets a new pod or claim pass admission, which a workload's pods do when its controller makes them.

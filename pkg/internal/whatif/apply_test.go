@@ -31,6 +31,13 @@ func TestApplyKeepsReplicasThatTheManifestNeverSet(t *testing.T) {
 	wantLayout(t, w, "web", "a1=3")
 }
 
+func TestAutoscalerBringsAnAppliedWorkloadWithinItsBounds(t *testing.T) {
+	w := running(t, nodes("a1"))
+	apply(t, w, app("Deployment", "web", "", "1", "")+object("autoscaling/v2", "HorizontalPodAutoscaler", "web",
+		"spec: {minReplicas: 3, maxReplicas: 9, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}"))
+	wantLayout(t, w, "web", "a1=3")
+}
+
 func TestContainersStartInFileOrder(t *testing.T) {
 	w := running(t, nodes("a1"))
 	apply(t, w, app("StatefulSet", "web", "replicas: 2", "1", "")+webService+app("Deployment", "late", "", "1", ""))

@@ -76,15 +76,18 @@ func patched(old cluster.Object, patchType types.PatchType, patch []byte) (clust
 	return obj, nil
 }
 
+// scalable holds the kinds that have replicas.
+var scalable = []*cluster.Kind{cluster.Deployment, cluster.StatefulSet, cluster.ReplicaSet, cluster.ReplicationController}
+
 // Scale sets a workload's replicas, or a Job's parallelism.
 func (w *World) Scale(ref report.Ref, replicas int) error {
 	var patch string
-	switch cluster.KindNamed(cluster.GroupKind(ref)) {
-	case cluster.Deployment, cluster.StatefulSet, cluster.ReplicaSet, cluster.ReplicationController:
+	switch kind := cluster.KindNamed(cluster.GroupKind(ref)); {
+	case slices.Contains(scalable, kind):
 		patch = `{"spec":{"replicas":%d}}`
-	case cluster.Job:
+	case kind == cluster.Job:
 		patch = `{"spec":{"parallelism":%d}}`
-	case cluster.CronJob:
+	case kind == cluster.CronJob:
 		patch = `{"spec":{"jobTemplate":{"spec":{"parallelism":%d}}}}`
 	default:
 		return fmt.Errorf("%s has no number of replicas to set", cluster.Short(ref))

@@ -15,10 +15,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// mould is the admitted pod whose memory all of a controller's new pods share. It is nil if admission refuses them.
-type mould = *corev1.Pod
-
-func (r *run) mouldOf(ctx context.Context, owner cluster.Object) mould {
+// mouldOf returns the admitted pod whose memory all of a controller's new pods share, or nil if they are refused.
+func (r *run) mouldOf(ctx context.Context, owner cluster.Object) *corev1.Pod {
 	if pod, found := r.moulds[owner.GetUID()]; found {
 		return pod
 	}

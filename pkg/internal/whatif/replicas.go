@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/kubernetes/pkg/controller"
-	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -135,7 +134,7 @@ func (w *World) checkBackoff(pod *corev1.Pod) {
 	if !found || job.Spec.PodFailurePolicy != nil || job.Spec.BackoffLimit == nil {
 		return
 	}
-	if limit := ptr.Deref(job.Spec.BackoffLimit, 0); int(job.Status.Failed)+len(w.owed[cluster.RefOf(job)]) > int(limit) {
+	if limit := *job.Spec.BackoffLimit; int(job.Status.Failed)+len(w.owed[cluster.RefOf(job)]) > int(limit) {
 		w.gap(cluster.Job.Resource, "%s counts a lost pod as a failure, and may pass its backoffLimit of %d; its pods are shown as replaced",
 			cluster.Short(cluster.RefOf(job)), limit)
 	}

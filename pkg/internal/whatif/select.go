@@ -49,7 +49,7 @@ func errNoSuchNode(state *cluster.State, name string) error {
 	if nearest, found := phrase.Nearest(name, names); found {
 		return fmt.Errorf("matches no node; did you mean %s?", nearest)
 	}
-	return fmt.Errorf("matches no node; there %s %s", phrase.Agree(len(names), "is", "are"), cmp.Or(phrase.Few(names), "none"))
+	return fmt.Errorf("matches no node; the cluster has %s", cmp.Or(phrase.Few(names), "none"))
 }
 
 // labelsOnOffer says which values the selector's keys have, or which keys may have been meant.

@@ -36,7 +36,7 @@ type run struct {
 	only sets.Set[report.Ref]
 	// at is when the change was made that the current controller acts on.
 	at      time.Time
-	moulds  map[types.UID]mould
+	moulds  map[types.UID]*corev1.Pod
 	created int
 	// progress is set when anything has happened in this round.
 	progress bool
@@ -48,7 +48,7 @@ type run struct {
 // Placed pods become ready. Given some workloads, by their top controllers, it leaves all others waiting.
 func (w *World) Settle(ctx context.Context, only ...report.Ref) error {
 	w.open()
-	r := &run{World: w, only: sets.New(only...), at: w.now, moulds: map[types.UID]mould{}, short: map[report.Ref]bool{}, progress: true}
+	r := &run{World: w, only: sets.New(only...), at: w.now, moulds: map[types.UID]*corev1.Pod{}, short: map[report.Ref]bool{}, progress: true}
 	r.reviewNodes(ctx)
 	for round := 0; r.progress; round++ {
 		if round == maxRounds || r.created >= maxCreated {

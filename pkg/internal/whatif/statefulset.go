@@ -78,7 +78,12 @@ func (r *run) reconcileStatefulSet(ctx context.Context, set *appsv1.StatefulSet)
 	if status.UpdatedReplicas == status.Replicas && int(status.ReadyReplicas) == o.end-o.first {
 		status.CurrentRevision = status.UpdateRevision
 	}
+	status.CurrentReplicas = count(pods, func(pod *corev1.Pod) bool { return ofCurrentRevision(&changed, pod) })
 	r.store(&changed)
+}
+
+func ofCurrentRevision(set *appsv1.StatefulSet, pod *corev1.Pod) bool {
+	return pod.Labels[appsv1.ControllerRevisionHashLabelKey] == set.Status.CurrentRevision
 }
 
 // retire deletes a pod that its controller will make again once it is gone.
@@ -130,12 +135,15 @@ func (r *run) createOrdinals(ctx context.Context, o ordinals) bool {
 // ordinalPod returns the pod to make for an ordinal, once its claims exist, or nil if either is refused.
 func (r *run) ordinalPod(ctx context.Context, o ordinals, ordinal int) *corev1.Pod {
 	like := r.mouldOf(ctx, o.StatefulSet)
-	if ordinal < o.partition && o.Status.CurrentRevision != o.Status.UpdateRevision {
+	current := o.partition
+	if strategy := o.Spec.UpdateStrategy; strategy.Type == appsv1.RollingUpdateStatefulSetStrategyType && strategy.RollingUpdate == nil {
+		// With no partition the controller goes by its last count, which still includes a pod that went at once.
+		current = o.first + int(o.Status.CurrentReplicas)
+	}
+	if ordinal < current && o.Status.CurrentRevision != o.Status.UpdateRevision {
 		// The current revision's template is in a ControllerRevision, which is not read. Its pods show it.
 		pods := r.origin.index().pods[o.UID]
-		if i := slices.IndexFunc(pods, func(pod *corev1.Pod) bool {
-			return pod.Labels[appsv1.ControllerRevisionHashLabelKey] == o.Status.CurrentRevision
-		}); i >= 0 {
+		if i := slices.IndexFunc(pods, func(pod *corev1.Pod) bool { return ofCurrentRevision(o.StatefulSet, pod) }); i >= 0 {
 			like = workload.CopyOf(pods[i])
 		}
 	}

@@ -169,7 +169,7 @@ func mergeLabelKeys(pod *corev1.Pod) {
 		}
 	}
 	if utilfeature.DefaultFeatureGate.Enabled(features.MatchLabelKeysInPodAffinity) {
-		for _, term := range AffinityTerms(pod) {
+		for _, term := range affinityTerms(pod) {
 			merge(term.LabelSelector, metav1.LabelSelectorOpIn, term.MatchLabelKeys)
 			merge(term.LabelSelector, metav1.LabelSelectorOpNotIn, term.MismatchLabelKeys)
 		}
@@ -181,8 +181,8 @@ func mergeLabelKeys(pod *corev1.Pod) {
 	}
 }
 
-// AffinityTerms lists the pod's affinity and anti-affinity terms, required or not. They share the pod's selectors.
-func AffinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
+// affinityTerms lists the pod's affinity and anti-affinity terms, required or not. They share the pod's selectors.
+func affinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
 	var terms []corev1.PodAffinityTerm
 	add := func(required []corev1.PodAffinityTerm, preferred []corev1.WeightedPodAffinityTerm) {
 		terms = append(terms, required...)

@@ -49,7 +49,10 @@ func Validate(ctx context.Context, obj cluster.Object) field.ErrorList {
 		return nil
 	}
 	ctx = request.WithRequestInfo(ctx, &request.RequestInfo{APIGroup: kind.Group, APIVersion: kind.Version, Resource: kind.Resource})
-	options := map[string]bool{string(features.WorkloadWithJob): utilfeature.DefaultFeatureGate.Enabled(features.WorkloadWithJob)}
+	options := map[string]bool{
+		string(features.WorkloadWithJob): utilfeature.DefaultFeatureGate.Enabled(features.WorkloadWithJob),
+		string(features.HPAScaleToZero):  true,
+	}
 	errs := rest.DeclarativeValidation{Scheme: cluster.Scheme}.ValidateDeclaratively(
 		ctx, internal, nil, validateCreation(internal), operation.Create, rest.DeclarativeValidationConfig{Options: options})
 	return slices.DeleteFunc(errs, func(err *field.Error) bool { return err.Type == field.ErrorTypeInternal })

@@ -244,9 +244,13 @@ func (in *inspector) relabel(node *corev1.Node, nodes []string, failing []requir
 		default:
 			return nil
 		}
-		if _, set := node.Labels[required.Key]; set && !slipsOnly {
+		// A slip is the node's only if it is in the value, and no pod relies on that value.
+		switch _, set := node.Labels[required.Key]; {
+		case set && (!slipsOnly || in.reliedOn(node, required.Key)):
 			r.invasiveness = overwriteLabel
 			r.costs = append(r.costs, "pods that need "+labelOf(node, required.Key)+" would not return")
+		case !set:
+			r.invasiveness = max(r.invasiveness, addLabel)
 		}
 	}
 	r.summary = fmt.Sprintf("label %s %s", phrase.Few(nodes), strings.Join(args, " "))
@@ -254,4 +258,11 @@ func (in *inspector) relabel(node *corev1.Node, nodes []string, failing []requir
 	return []remedy{in.onNodes(r, nodes, []string{"label", "node"}, append(args, "--overwrite"), func(*corev1.Node) jsonObject {
 		return jsonObject{"metadata": jsonObject{"labels": changes}}
 	})}
+}
+
+func (in *inspector) reliedOn(node *corev1.Node, key string) bool {
+	return slices.ContainsFunc(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool {
+		rules := slices.Concat(append(termsOf(requiredNodeAffinity(&pod.Spec)), selectorRequirements(pod.Spec.NodeSelector))...)
+		return slices.ContainsFunc(rules, func(r requirement) bool { return r.Key == key && r.Operator == corev1.NodeSelectorOpIn })
+	})
 }

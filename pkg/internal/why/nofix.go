@@ -32,6 +32,8 @@ func (a *asker) whyNoFix(g *group) string {
 		return "ask about " + cluster.Short(top) + " alone to search for one"
 	case every(g.allRejected(), func(node rejectedNode) bool { return node.has(downObstacle) }):
 		return "every node that could take it is down or unwell, and its taints only report that"
+	case cluster.DaemonSet.Is(top) && !g.rejected[0][0].has(taintObstacle, volumeObstacle):
+		return fmt.Sprintf("it can run only on %s, and the pods in its way there have no controller or nowhere else to go", g.rejected[0][0].Node.Name)
 	case !a.editable(top):
 		return fmt.Sprintf("no change to nodes places it, and its pods are defined by %s, which has to be changed in its own way", cluster.Short(top))
 	}

@@ -86,6 +86,10 @@ func (in *inspector) scored(plugin string, node *corev1.Node) (what, value strin
 	case scheduling.TaintToleration:
 		return "untolerated taints", orNone(taintWords(scheduling.Untolerated(in.pod, node, corev1.TaintEffectPreferNoSchedule)))
 	case scheduling.NodeResourcesFit:
+		// The score assumes a small request for a container that makes none.
+		if in.requests.Of(corev1.ResourceCPU) == 0 {
+			return "requested with it", fmt.Sprintf("%s, beside %s", in.usage(node), phrase.Count(len(in.sched.PodsOn(node.Name)), "pod"))
+		}
 		return "requested with it", in.usage(node)
 	case scheduling.BalancedAllocation:
 		return "balance of", in.usage(node)

@@ -127,9 +127,9 @@ func (a *asker) workloadHeadline(s *subject) string {
 		if g.proven() {
 			cause = blockedBy(g.cause())
 		}
-		return fmt.Sprintf("%s; %d %s%s. %s.", count, len(pods), a.wait(len(pods)), prefixed(" for ", a.age(pods[0])), cause)
+		return fmt.Sprintf("%s; %s. %s.", count, a.waitWords(pods), cause)
 	case len(causes) > 1:
-		return fmt.Sprintf("%s; %d %s, for %d causes.", count, s.waiting(), a.wait(s.waiting()), len(causes))
+		return fmt.Sprintf("%s; %s, with %d causes.", count, a.waitWords(podsOf(s.groups)), len(causes))
 	case len(s.troubles) > 0:
 		return fmt.Sprintf("%s; %s.", count, s.troubles[0])
 	case slices.ContainsFunc(s.pods, a.doubtedFit):
@@ -153,11 +153,11 @@ func (a *asker) have(s *subject, count int) string {
 	return phrase.Agree(count, "has", "have")
 }
 
-func (a *asker) wait(count int) string {
+func (a *asker) waitWords(pods []*corev1.Pod) string {
 	if a.hypothetical() {
-		return "would wait"
+		return fmt.Sprintf("%d would wait", len(pods))
 	}
-	return phrase.Agree(count, "has waited", "have waited")
+	return fmt.Sprintf("%d %s waited%s", len(pods), phrase.Agree(len(pods), "has", "have"), prefixed(" for ", a.age(pods[0])))
 }
 
 func prefixed(prefix, text string) string {

@@ -293,3 +293,22 @@ spec: {selector: {app: log-in}, ports: [{port: 80}]}
 	c.Settle()
 	c.Ask("spread -f late.yaml").NoCodes(report.ServiceAfterPods)
 }
+
+func TestSpreadOfManifestsClaimsNothingWithoutNodes(t *testing.T) {
+	term := harness.Offline(t)
+	term.WriteFile("saved.yaml", "{apiVersion: v1, kind: PodList, items: []}\n---\n{apiVersion: v1, kind: ServiceList, items: []}\n")
+	term.WriteFile("web.yaml", `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: web, labels: {app: web}}, spec: {containers: [{name: main, image: example.invalid/app:1}]}}
+`)
+	term.Ask("spread -f web.yaml --snapshot saved.yaml").Exit(0).NoCodes(report.NoReadyEndpoints).Mentions("Cannot tell where the new pods of svc/web")
+}
+
+func TestSpreadAnswersWhetherANodeCanGo(t *testing.T) {
+	term := harness.Offline(t)
+	term.Ask("spread --drain node/north-1 --snapshot example:zone-at-risk").Exit(0).Mentions("budgets allow the drain", "3 replacements fit")
+	term.Ask("spread --drain node/south-1 --snapshot example:zone-at-risk").Exit(1).Codes(report.BudgetBlocksDrain).Mentions("the drain stops at pdb/catalogue")
+	term.Ask("spread svc/login --drain node/south-1 --snapshot example:zone-at-risk").Exit(0).NoCodes(report.BudgetBlocksDrain)
+	term.Ask("spread svc/cache --without node/east-1 --snapshot example:service-order").Exit(1).
+		Codes(report.NoReadyEndpoints).NoCodes(report.ReplacementsDoNotFit).Mentions("would be down", "No controller replaces cache-1 and cache-2")
+}

@@ -73,7 +73,7 @@ func describeLoss(c changes) string {
 		parts = append(parts, "without "+phrase.Few(c.without))
 	}
 	if len(c.drain) > 0 {
-		parts = append(parts, "after draining "+phrase.Few(c.drain))
+		parts = append(parts, "on draining "+phrase.Few(c.drain))
 	}
 	return phrase.Capital(phrase.And(parts))
 }

@@ -70,8 +70,12 @@ func (p *Page) spreadSubject(room spreadRoom, a *spread.Answer, s *spread.Subjec
 		p.spreadLayout(room, layout)
 	}
 	if s.Pods > 0 && len(s.Layouts) > 0 {
-		p.paragraph(0, skews(s))
-		p.item(cell{text: "Spread by: "}, spreadBy(s, p.limit(len(s.SpreadBy), room.domains))+".")
+		if a.NodesKnown {
+			p.paragraph(0, skews(s))
+		}
+		if !s.Podless {
+			p.item(cell{text: "Spread by: "}, spreadBy(s, p.limit(len(s.SpreadBy), room.domains))+".")
+		}
 	}
 	for _, note := range s.Notes {
 		p.paragraph(0, note)
@@ -100,23 +104,52 @@ func skews(s *spread.Subject) string {
 }
 
 func spreadHeadline(a *spread.Answer, s *spread.Subject) string {
-	name := cluster.Short(s.Object)
+	name, is, has, noun := cluster.Short(s.Object), "is", "has", "pod"
+	switch {
+	case s.Wanted == 0 && !a.PodsKnown:
+		return fmt.Sprintf("Cannot tell where the pods of %s are: they could not be read.", name)
+	case s.Predicted && !a.NodesKnown:
+		return fmt.Sprintf("Cannot tell where the new pods of %s would go: the nodes could not be read.", name)
+	case s.Podless:
+		noun = "endpoint"
+	}
 	if a.Change != "" {
 		name = a.Change + ", " + name
 	}
+	if a.Change != "" || s.Predicted {
+		is, has = "would be", "would have"
+	}
 	switch {
 	case s.Down != "":
-		return fmt.Sprintf("%s is down, with no ready endpoint: %s.", name, s.Down)
-	case s.Wanted == 0 && !a.PodsKnown:
-		return fmt.Sprintf("Cannot tell where the pods of %s are: they could not be read.", cluster.Short(s.Object))
+		return fmt.Sprintf("%s %s down, with no ready endpoint: %s.", name, is, s.Down)
 	case s.Wanted == 0:
-		return name + " has no pods."
+		return fmt.Sprintf("%s %s no pods.", name, has)
+	case s.Doubt != "":
+		has = "might have"
 	}
-	text := fmt.Sprintf("%s has %d of %s ready%s.", name, s.Ready, phrase.Count(s.Wanted, "pod"), whereabouts(s))
-	if risk := riskOf(s); risk != "" {
-		text += " " + phrase.Capital(risk) + "."
+	sentences := []string{fmt.Sprintf("%s %s %d of %s ready%s", name, has, s.Ready, phrase.Count(s.Wanted, noun), whereabouts(s))}
+	if s.Doubt != "" {
+		sentences[0] += ", but " + s.Doubt
 	}
-	return text
+	if s.Change != nil {
+		sentences = append(sentences, changeSentences(*s.Change)...)
+	} else if worst, found := s.WorstLoss(); found {
+		risk := fmt.Sprintf("losing %s leaves %d", spread.Named(worst.Key, worst.Domain), s.Ready-worst.ReadyLost)
+		if worst.Displaced > 0 {
+			risk += "; " + fitOf(worst)
+		}
+		sentences = append(sentences, risk)
+	}
+	return prose(sentences)
+}
+
+// prose joins sentences. The first is left as it is, since it may start with an object's name.
+func prose(sentences []string) string {
+	text := sentences[0]
+	for _, sentence := range sentences[1:] {
+		text += ". " + phrase.Capital(sentence)
+	}
+	return text + "."
 }
 
 // whereabouts writes ", all on node n1" or ", in 2 of 3 zones".
@@ -140,49 +173,42 @@ func serving(topology report.Topology) []report.Domain {
 	return slices.DeleteFunc(slices.Clone(topology.Domains), func(d report.Domain) bool { return d.Ready == 0 })
 }
 
-// riskOf says what the change that was asked about does, or else what the worst loss would.
-func riskOf(s *spread.Subject) string {
-	if s.Change != nil {
-		return changeOf(*s.Change)
-	}
-	worst, found := s.WorstLoss()
-	if !found {
-		return ""
-	}
-	text := fmt.Sprintf("losing %s leaves %d", spread.Named(worst.Key, worst.Domain), s.Ready-worst.ReadyLost)
-	if outcome := outcomeOf(worst); outcome != "" {
-		text += "; " + outcome
-	}
-	return text
-}
-
-func changeOf(change report.Loss) string {
-	var parts []string
-	if change.Drain == report.DrainBlocked {
-		parts = append(parts, "the drain stops at "+cluster.Short(change.Budgets[0]))
-	}
-	if change.Displaced > 0 {
-		outcome := fmt.Sprintf("it loses %d; %s", change.Displaced, outcomeOf(change))
-		if change.Reason != "" {
-			outcome += " (" + change.Reason + ")"
+// changeSentences says how a drain ends, and what becomes of the displaced pods.
+func changeSentences(change report.Loss) []string {
+	var sentences []string
+	switch change.Drain {
+	case report.DrainBlocked:
+		budgets := make([]string, len(change.Budgets))
+		for i, budget := range change.Budgets {
+			budgets[i] = cluster.Short(budget)
 		}
-		parts = append(parts, outcome)
+		sentences = append(sentences, "the drain stops at "+phrase.Few(budgets))
+	case report.DrainUnknown:
+		sentences = append(sentences, "whether budgets allow the drain is not known")
+	case report.DrainAllowed, report.DrainGradual:
+		sentences = append(sentences, "budgets allow the drain")
 	}
-	return strings.Join(parts, "; ")
+	if change.Displaced == 0 {
+		return sentences
+	}
+	outcome := fitOf(change)
+	if change.Reason != "" {
+		outcome += " (" + change.Reason + ")"
+	}
+	return append(sentences, outcome)
 }
 
-func outcomeOf(loss report.Loss) string {
+func fitOf(loss report.Loss) string {
+	replacements := phrase.Agree(loss.Displaced, "the replacement", fmt.Sprintf("the %d replacements", loss.Displaced))
 	switch {
-	case loss.Displaced == 0:
-		return ""
 	case loss.Fit == report.FitUnknown:
-		return "replacement is uncertain"
+		return replacements + " may not fit"
 	case loss.Replaced == 0:
-		return "none is replaced"
+		return "no replacement fits"
 	case loss.Replaced == loss.Displaced:
-		return phrase.Agree(loss.Displaced, "that pod is replaced", fmt.Sprintf("all %d are replaced", loss.Displaced))
+		return replacements + phrase.Agree(loss.Displaced, " fits", " fit")
 	}
-	return fmt.Sprintf("only %d of %d replaced", loss.Replaced, loss.Displaced)
+	return fmt.Sprintf("only %d of %s %s", loss.Replaced, replacements, phrase.Agree(loss.Replaced, "fits", "fit"))
 }
 
 func (p *Page) spreadLosses(room spreadRoom, s *spread.Subject) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -41,13 +42,24 @@ func (p *Page) spreadAudit(room spreadRoom, a *spread.Answer) {
 }
 
 func spreadAuditHeadline(a *spread.Answer, subjects []*spread.Subject) string {
-	prefix, scope := "", ""
-	if a.Change != "" {
-		prefix = a.Change + ": "
-	}
+	scope := ""
 	if a.Audit && a.Namespace != "" {
 		scope = " in " + a.Namespace
 	}
+	if a.Change == "" {
+		return auditVerdict(a, subjects, scope)
+	}
+	sentences := changeSentences(a.Total)
+	if a.Total.Displaced == 0 && a.Total.Drain != report.DrainBlocked {
+		sentences = append(sentences, "no pod is known to need another node")
+	}
+	if down := len(slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool { return s.Down == "" })); down > 0 {
+		sentences = append(sentences, phrase.Count(down, "Service")+scope+" would be down")
+	}
+	return a.Change + ", " + prose(sentences)
+}
+
+func auditVerdict(a *spread.Answer, subjects []*spread.Subject, scope string) string {
 	switch {
 	case len(subjects) == 0 && !a.PodsKnown:
 		return "Cannot tell: the pods" + scope + " could not be read."
@@ -60,20 +72,19 @@ func spreadAuditHeadline(a *spread.Answer, subjects []*spread.Subject) string {
 			flagged[object] = flagged[object] || finding.Severity != report.Info
 		}
 	}
-	exposed := slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool {
-		return !flagged[s.Object] && (s.Change == nil || s.Change.Drain != report.DrainBlocked)
-	})
+	exposed := slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool { return !flagged[s.Object] })
 	total := fmt.Sprintf("%d %s%s", len(subjects), phrase.Agree(len(subjects), "Service or workload", "Services and workloads"), scope)
 	switch {
 	case len(exposed) > 0:
-		return fmt.Sprintf("%s%d of %s %s at risk. Worst is %s: %s.", prefix, len(exposed), total,
-			phrase.Agree(len(exposed), "is", "are"), cluster.ShortFrom(a.Namespace, exposed[0].Object), exposureOf(exposed[0]).text)
-	case a.Report.Reaches(report.Warning):
-		return fmt.Sprintf("%s%s checked: no risk to them, but to other pods.", prefix, total)
+		worst := cluster.ShortFrom(a.Namespace, exposed[0].Object)
+		if exposed[0].Down != "" {
+			worst += ", which is down"
+		}
+		return fmt.Sprintf("%d of %s %s at risk, most of all %s.", len(exposed), total, phrase.Agree(len(exposed), "is", "are"), worst)
 	case len(a.Report.Gaps) > 0:
-		return fmt.Sprintf("%s%s checked: no risk found, but not everything is known.", prefix, total)
+		return total + " checked: no risk found, but not everything is known."
 	}
-	return fmt.Sprintf("%s%s checked: no risk found.", prefix, total)
+	return total + " checked: no risk found."
 }
 
 func spreadAuditRow(s *spread.Subject) row {
@@ -86,14 +97,28 @@ func spreadAuditRow(s *spread.Subject) row {
 	return append(r, exposureOf(s))
 }
 
+// exposureOf says what the change that was asked about does, or else what the worst loss would.
 func exposureOf(s *spread.Subject) cell {
+	var parts []string
+	loss, found := s.WorstLoss()
 	switch {
 	case s.Down != "":
-		return cell{"down, with " + s.Down, bad}
+		return cell{"down: " + s.Down, bad}
 	case s.Wanted == 0:
 		return cell{text: "no pods"}
-	case s.Ready == 0 && s.Change == nil:
+	case s.Change != nil:
+		if loss = *s.Change; loss.Drain == report.DrainBlocked {
+			parts = append(parts, cluster.Short(loss.Budgets[0])+" stops the drain")
+		}
+	case s.Ready == 0:
 		return cell{"no pod is ready", caution}
+	case found:
+		parts = append(parts, fmt.Sprintf("%d left without %s", s.Ready-loss.ReadyLost, loss.Domain))
 	}
-	return cell{cmp.Or(riskOf(s), none), severityTones[s.Severity]}
+	if loss.Fit == report.FitUnknown {
+		parts = append(parts, "fit unknown")
+	} else if loss.Displaced > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %d replaced", loss.Replaced, loss.Displaced))
+	}
+	return cell{cmp.Or(strings.Join(parts, "; "), none), severityTones[s.Severity]}
 }

@@ -148,7 +148,7 @@ func (t *trial) qualifyFit(world *whatif.World, replacements []*corev1.Pod, plan
 	victims := 0
 	for _, pod := range replacements {
 		if doubts := world.Scheduler().Doubts(pod); len(doubts) > 0 {
-			t.Fit, t.Replaced, t.Reason = report.FitUnknown, 0, "not all "+phrase.And(doubts)+" were read"
+			t.Fit, t.Replaced, t.Reason = report.FitUnknown, 0, describeDoubts(doubts)
 			return
 		}
 		if preemption := world.PreemptionBy(pod); preemption != nil {

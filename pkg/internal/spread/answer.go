@@ -26,8 +26,8 @@ func (a *analyser) answer(subjects []*Subject) *Answer {
 	}
 	r.Findings = merge(r.Findings)
 	return &Answer{
-		Report: r, Subjects: subjects, Audit: a.audit(), Namespace: a.Scope.Namespace, Change: a.Change,
-		PodsKnown: a.state.Knows(cluster.Pod, a.Scope.Namespace), Next: a.next(subjects),
+		Report: r, Subjects: subjects, Audit: a.audit(), Namespace: a.Scope.Namespace, Change: a.Change, Total: a.totalChange(),
+		PodsKnown: a.state.Knows(cluster.Pod, a.Scope.Namespace), NodesKnown: a.atlas.known(), Next: a.next(subjects),
 	}
 }
 
@@ -91,15 +91,17 @@ func merge(findings []report.Finding) []report.Finding {
 
 // exposure orders Subjects: those that are down, then by their gravest finding, then by what one loss would leave.
 type exposure struct {
-	down    bool
-	gravest report.Severity
+	down bool
+	// displaced is set if --without or --drain took any of its pods.
+	displaced bool
+	gravest   report.Severity
 	// left is the share of the wanted pods that would still be ready after the worst loss.
 	left float64
 }
 
 func exposureOf(s *Subject) exposure {
 	const leftWithoutPods = 2 // more than any share, so that it comes last
-	e := exposure{down: s.Down != "", gravest: s.gravest(), left: leftWithoutPods}
+	e := exposure{down: s.Down != "", displaced: s.Change != nil && s.Change.Displaced > 0, gravest: s.gravest(), left: leftWithoutPods}
 	lost := 0
 	for _, t := range s.trials {
 		lost = max(lost, t.ReadyLost)
@@ -121,8 +123,8 @@ func rank(subjects []*Subject) {
 	}
 	slices.SortStableFunc(subjects, func(x, y *Subject) int {
 		ex, ey := exposures[x], exposures[y]
-		return cmp.Or(firstIf(ex.down)-firstIf(ey.down), ey.gravest.Compare(ex.gravest), cmp.Compare(ex.left, ey.left),
-			firstIf(x.service != nil)-firstIf(y.service != nil), y.Wanted-x.Wanted)
+		return cmp.Or(firstIf(ex.down)-firstIf(ey.down), ey.gravest.Compare(ex.gravest),
+			firstIf(ex.displaced)-firstIf(ey.displaced), cmp.Compare(ex.left, ey.left), firstIf(x.service != nil)-firstIf(y.service != nil), y.Wanted-x.Wanted)
 	})
 }
 

@@ -43,7 +43,7 @@ func causesOf(scheduler *scheduling.Scheduler, pod *corev1.Pod, nodes []scheduli
 		}
 	}
 	if len(nearest) == 0 {
-		return []cause{{"no other node is open to the pods", "Add a node elsewhere that their node selector, affinity and tolerations allow, or widen those."}}
+		return []cause{{"no node that they may use is up and open", "Add a node elsewhere that their node selector, affinity and tolerations allow, or widen those."}}
 	}
 	var causes []cause
 	for _, rejection := range nearest {

@@ -51,7 +51,8 @@ func (a *analyser) checkConcentration(s *Subject) {
 
 // checkService reports what is wrong with the Service itself, whoever else has the same pods.
 func (a *analyser) checkService(s *Subject) {
-	if down, isDown := a.traffic.downService(s.service, s.members, a.Shell); isDown {
+	// Without nodes the simulation places nothing, which says nothing about the Service.
+	if down, isDown := a.traffic.downService(s.service, s.members, a.Shell); isDown && (!s.Predicted || a.atlas.known()) {
 		s.Down, s.findings = down.Cause, append(s.findings, down.Finding)
 	} else if s.Ready == 0 && a.disrupted() && slices.ContainsFunc(a.earlier.members(s.service), func(m member) bool { return m.ready }) {
 		s.Down = "no pod left"
@@ -61,6 +62,9 @@ func (a *analyser) checkService(s *Subject) {
 	// Endpoints that are kept by hand, such as the API server's, are not for the scheduler to spread.
 	if s.Ready == 1 && (!a.audit() || !selectors.None(selectors.Of(s.service))) {
 		s.flag(report.SingleEndpoint, s.name()+" has one ready endpoint, so any restart or eviction interrupts it.", "Run a second replica, if it must stay up.")
+	}
+	if s.service.Spec.Type == corev1.ServiceTypeExternalName {
+		s.Notes = append(s.Notes, "It is of type ExternalName: only a name in DNS, for "+s.service.Spec.ExternalName+".")
 	}
 	if unready := a.publishedUnready(s); unready > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("publishNotReadyAddresses is set, so %s as ready without being so.",

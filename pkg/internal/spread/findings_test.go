@@ -188,7 +188,7 @@ func TestReplacementsDoNotFit(t *testing.T) {
 		{name: "too few domains are left", says: "minDomains", cluster: nodes + web(constraint(zone, selects("web")+", minDomains: 2, nodeTaintsPolicy: Honor"), "a1", "b1")},
 		{name: "a zonal disk", says: "pvc/data", cluster: nodes + disk +
 			controller("StatefulSet", "db", "", "volumes: [{name: d, persistentVolumeClaim: {claimName: data}}]", "a1")},
-		{name: "tied to one zone", cluster: nodes + web("nodeSelector: {"+zone+": a}", "a1"), says: "no other node"},
+		{name: "tied to one zone", cluster: nodes + web("nodeSelector: {"+zone+": a}", "a1"), says: "no node that they may use"},
 		{name: "a DaemonSet", cluster: nodes + controller("DaemonSet", "web", "", large, "a1", "b1")},
 		{name: "one node", cluster: zoned("a1") + web(large, "a1")},
 		{name: "one worker", cluster: zoned("a1") + node("cp", "", controlPlane) + web(large, "a1")},

@@ -222,7 +222,8 @@ func (a *analyser) row(name string, members []member) Row {
 			continue
 		}
 		row.Idle++
-		if m.pod != nil {
+		// The row of a node that is down says so itself.
+		if m.pod != nil && (!cluster.Active(m.pod) || !a.traffic.down(m.node)) {
 			idle = append(idle, m.pod)
 		}
 	}

@@ -42,7 +42,7 @@ func (a *analyser) listLosses(s *Subject) {
 				if m.pod != nil {
 					t.pods = append(t.pods, m.pod)
 				}
-				if m.pod == nil || replaceable(a.state, m.pod) {
+				if m.pod == nil && !a.state.Knows(cluster.Pod, s.Object.Namespace) || m.pod != nil && replaceable(a.state, m.pod) {
 					t.Displaced, t.Fit = t.Displaced+1, report.FitUnknown
 				}
 			}
@@ -218,20 +218,4 @@ func (s *Subject) WorstLoss() (report.Loss, bool) {
 	return slices.MinFunc(s.Losses, func(x, y report.Loss) int {
 		return cmp.Or(y.ReadyLost-x.ReadyLost, compareLosses(x, y), firstIf(x.Key == hostKey)-firstIf(y.Key == hostKey))
 	}), true
-}
-
-// checkChange reports what --without or --drain did to the Subject's pods.
-func (a *analyser) checkChange(ctx context.Context, s *Subject, after *aftermath) error {
-	t := &trial{subject: s}
-	if err := a.judge(ctx, t, after); err != nil {
-		return err
-	}
-	s.Change = &t.Loss
-	if len(a.Drained) > 0 {
-		a.checkDrain(s)
-	}
-	if t.Fit == report.FitNotAll {
-		s.flag(report.ReplacementsDoNotFit, a.Change+", "+t.shortfall(), t.causes[0].remedy).Severity = report.Error
-	}
-	return nil
 }

@@ -120,8 +120,8 @@ func (a *analyser) findMoves(ctx context.Context, s *Subject) error {
 			current.movable = append(current.movable, pod)
 		}
 	}
-	// Where pods wait, there is no room to move into, or the layout is about to change.
-	if len(current.movable) == 0 || slices.ContainsFunc(pods, cluster.Waiting) || !a.canProveMoves(current.movable[0]) {
+	// Where pods wait or a rollout is under way, there is no room to move into, or the layout is about to change.
+	if len(current.movable) == 0 || slices.ContainsFunc(pods, cluster.Waiting) || s.rollingOut() || !a.canProveMoves(current.movable[0]) {
 		return nil
 	}
 	for aim, g := range current.goals {
@@ -137,6 +137,16 @@ func (a *analyser) findMoves(ctx context.Context, s *Subject) error {
 		}
 	}
 	return nil
+}
+
+func (s *Subject) rollingOut() bool {
+	revisions := map[report.Ref]int{}
+	for _, g := range s.groups {
+		if revisions[g.owner]++; revisions[g.owner] > 1 && cluster.Deployment.Is(g.owner) {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *analyser) canProveMoves(pod *corev1.Pod) bool {

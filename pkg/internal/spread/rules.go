@@ -27,20 +27,18 @@ func (a *analyser) rulesOf(pod *corev1.Pod) []scheduling.SpreadRule {
 	if len(pod.Spec.TopologySpreadConstraints) > 0 || !a.audit() {
 		return a.World.Scheduler().SpreadOf(pod)
 	}
-	if !a.defaultsReach(pod) {
+	if len(a.defaultSources(pod)) == 0 {
 		return nil
 	}
 	if rules, found := a.softDefaults[pod.Spec.SchedulerName]; found {
 		return rules
 	}
 	rules := a.World.Scheduler().SpreadOf(pod)
-	if !slices.ContainsFunc(rules, scheduling.SpreadRule.Hard) {
+	if len(rules) > 0 && !slices.ContainsFunc(rules, scheduling.SpreadRule.Hard) {
 		a.softDefaults[pod.Spec.SchedulerName] = rules
 	}
 	return rules
 }
-
-func (a *analyser) defaultsReach(pod *corev1.Pod) bool { return len(a.defaultSources(pod)) > 0 }
 
 // defaultSources names the objects from whose selectors the scheduler makes its default constraints.
 func (a *analyser) defaultSources(pod *corev1.Pod) []string {

@@ -42,8 +42,10 @@ type Answer struct {
 	Subjects  []*Subject
 	Audit     bool
 	Namespace string
-	Change    string
-	PodsKnown bool
+	// Change is the Question's, and Total what it did to the whole cluster.
+	Change                string
+	Total                 report.Loss
+	PodsKnown, NodesKnown bool
 	// Next holds commands that would tell more.
 	Next []string
 }
@@ -146,11 +148,10 @@ func (a *analyser) checkBy() error {
 
 // examine finds out all that needs no simulation.
 func (a *analyser) examine(s *Subject) {
-	samples := make([]*corev1.Pod, len(s.groups))
-	for i, g := range s.groups {
-		samples[i], g.rules = g.pods[0], a.rulesOf(g.pods[0])
+	for _, g := range s.groups {
+		g.rules = a.rulesOf(g.pods[0])
 	}
-	s.pool = a.atlas.poolOf(samples...)
+	s.pool = a.atlas.poolOf(s.samples()...)
 	for _, key := range a.keysOf(s) {
 		s.Topologies = append(s.Topologies, a.topology(s, key))
 	}
@@ -187,6 +188,11 @@ func (a *analyser) simulate(ctx context.Context, subjects []*Subject) error {
 	}
 	for _, s := range subjects {
 		a.concludeLosses(s)
+		if !a.audit() {
+			if err := a.noteWaiting(ctx, s); err != nil {
+				return err
+			}
+		}
 		if err := a.findMoves(ctx, s); err != nil {
 			return err
 		}

@@ -27,6 +27,11 @@ type Subject struct {
 	Twin *Subject
 	// Down says what state the pods are in, if this is a Service with no ready endpoint.
 	Down string
+	// Predicted is set if the simulation placed some of the pods, and Doubt says what could overturn that.
+	Predicted bool
+	Doubt     string
+	// Podless is set where there are only endpoints to go by.
+	Podless bool
 	// Layouts are drawn only for a target.
 	Layouts []Layout
 	// Notes say what else there is to know, such as the Service order.
@@ -201,6 +206,11 @@ func (a *analyser) subject(ref report.Ref) *Subject {
 	s.groups = a.groupsOf(s.replicas())
 	s.owners = a.ownersOf(s)
 	s.Wanted = max(s.Pods, a.wanted(s))
+	s.Podless = s.Pods > 0 && len(s.groups) == 0
+	a.notePredictions(s)
+	if s.service != nil && a.disrupted() {
+		a.noteAbandoned(s)
+	}
 	return s
 }
 
@@ -266,12 +276,24 @@ func (a *analyser) groupsOf(pods []*corev1.Pod) []*group {
 	return groups
 }
 
+// samples returns a pod of each group. With no active pod, those that are leaving show where they belong.
+func (s *Subject) samples() []*corev1.Pod {
+	var pods []*corev1.Pod
+	for _, g := range s.groups {
+		pods = append(pods, g.pods[0])
+	}
+	if len(pods) == 0 && len(s.members) > 0 && s.members[0].pod != nil {
+		pods = append(pods, s.members[0].pod)
+	}
+	return pods
+}
+
 // pairTwins links Subjects with the same pods, so that they are examined and shown once. A Service leads.
 func pairTwins(subjects []*Subject) {
 	leaders := map[string]*Subject{}
 	for _, services := range []bool{true, false} {
 		for _, s := range subjects {
-			if (s.service != nil) != services || s.Pods == 0 || slices.ContainsFunc(s.members, func(m member) bool { return m.pod == nil }) {
+			if (s.service != nil) != services || len(s.members) == 0 || slices.ContainsFunc(s.members, func(m member) bool { return m.pod == nil }) {
 				continue
 			}
 			var key strings.Builder

@@ -44,8 +44,6 @@ spec:
         resources: {requests: {cpu: "1"}}
 ---
 {kind: DaemonSet, name: agent, namespace: shop}
----
-{kind: Pod, name: big, namespace: shop, spec: {containers: [{resources: {requests: {cpu: 3500m}}}]}}
 `
 
 var shopQuestions = []string{
@@ -57,6 +55,7 @@ func shopCluster(t *testing.T) *harness.Cluster {
 	t.Helper()
 	c := harness.Shared(t)
 	c.Create(shopObjects)
+	c.Create("{kind: Pod, name: big, namespace: shop, spec: {containers: [{resources: {requests: {cpu: 3500m}}}]}}") // too late to fit
 	return c
 }
 

@@ -38,13 +38,16 @@ type client struct {
 	keep metadataFilter
 	// objects counts what has arrived.
 	objects *atomic.Int64
+	clock   *serverClock
 }
 
 func newClient(config *rest.Config, objects *atomic.Int64) (*client, error) {
+	clock := &serverClock{}
 	config = ReadOnly(config)
+	config.Wrap(clock.wrap)
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
 	restClient, err := rest.UnversionedRESTClientFor(config)
-	return &client{rest: restClient, page: largePage, keep: withoutManagedFields, objects: objects}, err
+	return &client{rest: restClient, page: largePage, keep: withoutManagedFields, objects: objects, clock: clock}, err
 }
 
 func groupPath(version schema.GroupVersion) string {

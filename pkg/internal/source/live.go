@@ -71,7 +71,7 @@ func (l *Live) read(ctx context.Context, request Request) (*reading, []report.Re
 	}
 	r := &reading{
 		client: c, config: l.Config, types: map[schema.GroupKind]resource{},
-		Snapshot: Snapshot{State: cluster.New(time.Now().UTC().Truncate(time.Second)), unread: unreadOwners{}},
+		Snapshot: Snapshot{State: cluster.New(time.Time{}), unread: unreadOwners{}},
 	}
 	if err := r.readVersion(ctx); err != nil {
 		return nil, nil, err
@@ -101,7 +101,7 @@ func (r *reading) readVersion(ctx context.Context) error {
 	default:
 		r.State.Gaps = append(r.State.Gaps, report.Gap{Subject: "version", Message: "the server's version could not be read: " + cause(err).Error()})
 	}
-	r.State.Version = info.GitVersion
+	r.State.Version, r.State.Now = info.GitVersion, r.clock.now()
 	if parsed, err := utilversion.ParseGeneric(info.GitVersion); err == nil && parsed.AtLeast(streamsLists) {
 		r.page = 0
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -70,6 +71,9 @@ func (w watchdog) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		defer cancel(nil)
 		return nil, body.explain(err)
+	}
+	if seconds, _ := strconv.ParseFloat(response.Header.Get("Retry-After"), 64); seconds > w.limit.Seconds() {
+		response.Header.Del("Retry-After") // client-go would wait that long, ten times over
 	}
 	body.ReadCloser, response.Body = response.Body, body
 	return response, nil

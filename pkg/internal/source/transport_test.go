@@ -47,6 +47,19 @@ func TestTheTransportPassesOnlyReads(t *testing.T) {
 	}
 }
 
+func TestTheServersClockCountsAndALongRetryAfterDoesNot(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Date", "Sun, 01 Mar 2026 09:00:00 GMT")
+		w.Header().Set("Retry-After", "3600")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	defer server.Close()
+	state, _, err := (&Live{Config: &rest.Config{Host: server.URL}}).Read(t.Context(), Request{})
+	if err != nil || state.Now.Format(time.DateTime) != "2026-03-01 09:00:00" || len(state.Gaps) != 1 {
+		t.Errorf("got %+v, %v", state, err)
+	}
+}
+
 // dripping answers with one byte after each pause. The first pause comes before the headers.
 type dripping struct {
 	pauses  []time.Duration

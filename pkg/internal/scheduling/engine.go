@@ -28,8 +28,12 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// exactScoresSince is the oldest minor version whose scores are reproduced.
-const exactScoresSince = 33
+const (
+	// exactScoresSince is the oldest minor version whose scores are reproduced.
+	exactScoresSince = 33
+	// devicesScoredSince is when DynamicResources began to score, with no feature gate of its own.
+	devicesScoredSince = 35
+)
 
 // engine is upstream's framework, built once for a Scheduler and all its forks. The plugins hold on
 // to their listers, so the listers read from whichever fork is current.
@@ -84,6 +88,9 @@ func newEngine(ctx context.Context, s *Scheduler, c *Config) (*engine, error) {
 			"approximate before Kubernetes 1.%d, so the choice among nodes that fit may differ", exactScoresSince)})
 	}
 	for i := range decoded.Profiles {
+		if score := &decoded.Profiles[i].Plugins.Score; emulation.Minor() < devicesScoredSince {
+			score.Disabled = append(score.Disabled, config.Plugin{Name: DynamicResources})
+		}
 		p, err := e.newProfile(ctx, &decoded.Profiles[i], registry, client)
 		if err != nil {
 			return nil, fmt.Errorf("scheduler profile %s: %w", decoded.Profiles[i].SchedulerName, err)

@@ -32,7 +32,7 @@ func (r SpreadRule) Hard() bool { return r.Constraint.WhenUnsatisfiable == corev
 
 // TooFewDomains reports whether minDomains makes the scheduler count from zero.
 func (r SpreadRule) TooFewDomains() bool {
-	return len(r.Counts) < int(ptr.Deref(r.Constraint.MinDomains, 1))
+	return len(r.Counts) < int(ptr.Deref(r.Constraint.MinDomains, 0))
 }
 
 // Min is the count that skew is measured from.

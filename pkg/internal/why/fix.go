@@ -34,6 +34,7 @@ func (a *asker) findFixes(ctx context.Context, g *group) error {
 	}
 	if !g.proven() || len(g.doubts) > 0 || a.foreign(g.pods[0]) {
 		g.noFix = "none can be proven while " + g.doubtWords()
+		a.remedyWith(g)
 		return nil
 	}
 	p, err := a.newProver(ctx, g)
@@ -44,7 +45,23 @@ func (a *asker) findFixes(ctx context.Context, g *group) error {
 	if len(g.fixes) == 0 {
 		g.noFix = a.whyNoFix(g)
 	}
+	a.remedyWith(g)
 	return ctx.Err()
+}
+
+// remedyWith puts the outcome of the search into the group's Unschedulable finding.
+func (a *asker) remedyWith(g *group) {
+	findings := a.answer.Report.Findings
+	i := slices.IndexFunc(findings, func(f report.Finding) bool {
+		return f.Code == report.Unschedulable && f.Objects[0] == cluster.RefOf(g.pods[0])
+	})
+	switch {
+	case i < 0:
+	case len(g.fixes) > 0:
+		findings[i].Remedy, findings[i].Commands = g.fixes[0].Summary+".", g.fixes[0].Commands
+	default:
+		findings[i].Remedy = "No safe fix: " + g.noFix + "."
+	}
 }
 
 // bestProofs proves candidates in order. It keeps one of each sort, and goes on until one places every pod.
@@ -102,7 +119,8 @@ func (p *prover) prove(ctx context.Context, c candidate) proof {
 	if steps[len(steps)-1].edited == top && cluster.Deployment.Is(top) && pr.jams(top) {
 		rollout, _ := workload.RolloutOf(pr.world.State(), top)
 		unavailable := max(rollout.MaxUnavailable, p.before[top].waiting) + 1
-		if looser := p.try(ctx, append([]remedy{p.allowUnavailable(top, unavailable)}, pr.steps...)); looser.places > pr.places && !rollout.Recreate {
+		if looser := p.try(ctx, append([]remedy{p.allowUnavailable(top, unavailable)}, pr.steps...)); !rollout.Recreate &&
+			(looser.places > pr.places || looser.places == pr.places && !looser.jams(top)) {
 			pr.attempt, pr.rank = looser, pr.rank+changeStrategy
 		}
 	}

@@ -15,24 +15,30 @@ const (
 	fewNodes = 8
 	// mostAddedNodes is the most of one kind that it adds at once.
 	mostAddedNodes = 1000
+	// fewestRounds are played whatever they cost.
+	fewestRounds, mostRounds = 3, 40
 )
 
-// grow adds nodes while that places more pods: each time the kind that places most.
-func (p *prover) grow(ctx context.Context, best attempt) attempt {
-	for p.runs > 0 && ctx.Err() == nil {
+// grow adds nodes while that places more pods: each time the kind that places most. Nodes are added to
+// the cluster as it then stands, and the sum is played once more from the start.
+func (p *prover) grow(ctx context.Context, start attempt) attempt {
+	best := start
+	add := func(to attempt, shapes []report.AddNodes, each int) attempt {
+		result := p.resume(ctx, to, [][]remedy{p.withNodes(nil, shapes, each)})
+		result.steps = p.withNodes(to.steps, shapes, each)
+		return result
+	}
+	for round := 0; round < mostRounds && (p.effort > 0 || round < fewestRounds) && ctx.Err() == nil; round++ {
 		shapes, waiting := p.usefulShapes(ctx, best)
-		if len(shapes) == 0 {
-			break
-		}
-		// With few runs left there is no comparing: each zone gets the first kind that helps.
-		trials := mapped(shapes, func(shape report.AddNodes) []report.AddNodes { return []report.AddNodes{shape} })
 		onePerZone := mapped(grouped(shapes, func(shape report.AddNodes) string { return shape.Zone }), func(same []report.AddNodes) report.AddNodes { return same[0] })
-		if p.runs < 4*len(shapes) {
+		// Where comparing kinds is too dear, each zone gets the first that helps.
+		trials := slices.Collect(slices.Chunk(shapes, 1))
+		if len(shapes) > 0 && p.effort < 10*len(shapes)*p.state.Nodes.Len()*len(p.groups) {
 			trials = [][]report.AddNodes{onePerZone}
 		}
 		next, added := best, 0
 		for _, trial := range trials {
-			if result := p.try(ctx, p.withNodes(best.steps, trial, 1)); result.places > next.places {
+			if result := add(best, trial, 1); result.places > next.places {
 				next, added = result, len(trial)
 			}
 		}
@@ -40,15 +46,18 @@ func (p *prover) grow(ctx context.Context, best attempt) attempt {
 			break
 		}
 		// Far from the goal, most of the estimate is added at once, evenly over the zones.
-		if missing := (waiting - (next.places - best.places)) * added / (next.places - best.places); missing > fewNodes {
-			each := min(max(missing*9/10/len(onePerZone), 1), mostAddedNodes)
-			if leap := p.try(ctx, p.withNodes(next.steps, onePerZone, each)); leap.places > next.places {
+		gain := next.places - best.places
+		if missing := (waiting - gain) * added / gain; missing > fewNodes {
+			if leap := add(next, onePerZone, min(max(missing*9/10/len(onePerZone), 1), mostAddedNodes)); leap.places > next.places {
 				next = leap
 			}
 		}
 		best = next
 	}
-	return best
+	if best.places == start.places {
+		return start
+	}
+	return p.try(ctx, best.steps)
 }
 
 func (p *prover) withNodes(steps []remedy, shapes []report.AddNodes, each int) []remedy {
@@ -102,7 +111,7 @@ func (p *prover) trim(ctx context.Context, best attempt) attempt {
 		if step.newNodes != nil {
 			high = step.newNodes.Count
 		}
-		for low < high && p.runs > 0 {
+		for low < high && p.effort > 0 {
 			count := (low + high) / 2
 			steps := slices.Delete(slices.Clone(best.steps), i, i+1)
 			if count > 0 {

@@ -169,7 +169,7 @@ func (e labelEdit) termIn(spec *corev1.PodSpec) *corev1.NodeSelectorTerm {
 
 func (e labelEdit) drop() remedy {
 	return remedy{
-		invasiveness: relaxRule, summary: "stop requiring " + words(e.failing),
+		invasiveness: relaxRule, summary: "drop the need for " + words(e.failing),
 		costs: []string{"pods may then run on nodes that they were not meant for"},
 		editPod: func(spec *corev1.PodSpec) {
 			for _, r := range e.failing[:e.fromSelector] {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -32,6 +33,8 @@ func (a *asker) whyNoFix(g *group) string {
 		return "ask about " + cluster.Short(top) + " alone to search for one"
 	case every(g.allRejected(), func(node rejectedNode) bool { return node.has(downObstacle) }):
 		return "every node that could take it is down or unwell, and its taints only report that"
+	case strings.HasSuffix(g.tooLarge(), "offers"):
+		return "it " + g.tooLarge() + "; add such a node, or install the device plugin that advertises it"
 	case cluster.DaemonSet.Is(top) && !g.rejected[0][0].has(taintObstacle, volumeObstacle):
 		return fmt.Sprintf("it can run only on %s, and the pods in its way there have no controller or nowhere else to go", g.rejected[0][0].Node.Name)
 	case !a.editable(top):

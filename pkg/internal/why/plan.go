@@ -34,7 +34,7 @@ func (a *asker) plan(ctx context.Context, subjects []*subject) error {
 	}
 	best := p.grow(ctx, p.try(ctx, p.gentleSteps(ctx)))
 	best = p.trim(ctx, p.takeFirmerSteps(ctx, best))
-	if p.runs <= 0 {
+	if p.effort <= 0 {
 		a.gap("plan", "the search was cut short; the plan is proven, but a smaller or fuller one may exist")
 	}
 	a.answer.Report.Plan = p.report(ctx, best)
@@ -82,7 +82,7 @@ func (p *prover) with(steps []remedy, g *group, c candidate) []remedy {
 // takeFirmerSteps changes a workload's own rules, where that places pods that nothing gentler did.
 func (p *prover) takeFirmerSteps(ctx context.Context, best attempt) attempt {
 	for _, g := range p.groups {
-		if best.after[p.topOf(g)].waiting == 0 || p.runs <= 0 {
+		if best.after[p.topOf(g)].waiting == 0 || p.effort <= 0 {
 			continue
 		}
 		firm := filtered(p.candidatesFor(ctx, p.base, g), func(c candidate) bool {
@@ -121,7 +121,7 @@ func (p *prover) whyLeft(g *group) string {
 	switch {
 	case len(g.fixes) > 0:
 		return "needs a decision of yours, such as: " + g.fixes[0].Summary
-	case p.runs <= 0:
+	case p.effort <= 0:
 		return "the search ended before it came to them"
 	case len(g.candidates) > 0:
 		return "needs a change that is yours to decide; ask about it for the choices"

@@ -13,11 +13,12 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// The bounds of the search for fewer or more steps. A simulation costs about as much as nodes times groups.
+// searchEffort bounds the search for more or fewer steps, in checks of one pod on one node. Placing a
+// pod costs about as much as placementEffort of them.
 const (
-	searchEffort = 1_000_000
-	fewestRuns   = 12
-	mostRuns     = 300
+	searchEffort    = 1_000_000
+	placementEffort = 300
+	leastEffort     = 2000
 )
 
 // prover plays steps on the cluster, and counts what they do for some groups of waiting pods.
@@ -27,8 +28,8 @@ type prover struct {
 	tops   []report.Ref
 	base   *whatif.World
 	before map[report.Ref]tally
-	// runs is how many more simulations may be spent on improving an attempt.
-	runs int
+	// effort is what may still be spent on improving an attempt.
+	effort int
 }
 
 // attempt is steps that have been played in order, and what came of them.
@@ -44,7 +45,7 @@ func (a *asker) newProver(ctx context.Context, groups ...*group) (*prover, error
 	if err != nil {
 		return nil, err
 	}
-	p := &prover{asker: a, groups: groups, base: base, runs: min(max(searchEffort/max(a.state.Nodes.Len()*len(groups), 1), fewestRuns), mostRuns)}
+	p := &prover{asker: a, groups: groups, base: base, effort: searchEffort}
 	p.tops = distinct(mapped(groups, p.topOf))
 	p.before = talliesOf(base.State(), p.tops...)
 	return p, nil
@@ -53,23 +54,32 @@ func (a *asker) newProver(ctx context.Context, groups ...*group) (*prover, error
 func (p *prover) topOf(g *group) report.Ref { return p.state.Top(g.pods[0]) }
 
 // try plays steps from the start. Commands act at once and nodes take minutes, so the scheduler has
-// its turn after the commands, and again after each kind of node. Steps that fail place nothing.
+// its turn after the commands, and again after each kind of node.
 func (p *prover) try(ctx context.Context, steps []remedy) attempt {
-	p.runs--
 	commands, nodes := slices.DeleteFunc(slices.Clone(steps), remedy.addsNodes), filtered(steps, remedy.addsNodes)
-	w := p.base.Fork()
-	for _, stage := range append([][]remedy{commands}, slices.Collect(slices.Chunk(nodes, 1))...) {
+	result := p.resume(ctx, attempt{world: p.base, after: p.before}, append([][]remedy{commands}, slices.Collect(slices.Chunk(nodes, 1))...))
+	if result.world != p.base {
+		result.steps = slices.Concat(commands, nodes)
+	}
+	return result
+}
+
+// resume plays more stages after an attempt. If one fails, the attempt stays as it was.
+func (p *prover) resume(ctx context.Context, from attempt, stages [][]remedy) attempt {
+	w := from.world.Fork()
+	for _, stage := range stages {
 		if len(stage) > 0 && (playAll(ctx, w, stage) != nil || w.Settle(ctx) != nil) {
-			return attempt{world: p.base, after: p.before}
+			return from
 		}
 	}
-	result := attempt{steps: slices.Concat(commands, nodes), world: w, after: talliesOf(w.State(), p.tops...)}
+	result := attempt{world: w, after: talliesOf(w.State(), p.tops...)}
 	// Room that only the workload's other pods take is no fix for these.
 	if !every(podsOf(p.groups), waitsIn(w)) {
 		for _, top := range p.tops {
 			result.places += p.gain(result, top)
 		}
 	}
+	p.effort -= max(len(stages)*p.state.Nodes.Len()*len(p.groups)+placementEffort*(result.places-from.places), leastEffort)
 	return result
 }
 

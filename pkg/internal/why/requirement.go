@@ -73,7 +73,7 @@ func (r requirement) String() string {
 	case r.Operator == corev1.NodeSelectorOpExists:
 		return "label " + key
 	case r.Operator == corev1.NodeSelectorOpDoesNotExist:
-		return "no label " + key
+		return key + " unset"
 	case r.Operator == corev1.NodeSelectorOpGt:
 		return key + ">" + values
 	case r.Operator == corev1.NodeSelectorOpLt:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -164,9 +165,14 @@ func (g *group) findShapes() []report.AddNodes {
 		return every(node.obstacles, func(o obstacle) bool { return o.kind != labelObstacle && o.kind != taintObstacle || o.slipOnly() })
 	}
 	var shapes []report.AddNodes
-	type size struct{ zone, cpu, memory string }
+	requested := g.in.requests.Names()
+	type size struct {
+		zone   string
+		offers string
+	}
 	for _, same := range grouped(orElse(filtered(up, meant), orElse(filtered(all, meant), up)), func(node rejectedNode) size {
-		return size{cluster.Zone(node.Node), node.Node.Status.Allocatable.Cpu().String(), node.Node.Status.Allocatable.Memory().String()}
+		offered := scheduling.AmountsOf(node.Node.Status.Allocatable)
+		return size{cluster.Zone(node.Node), fmt.Sprint(mapped(requested, offered.Of))}
 	}) {
 		zones := []string{cluster.Zone(same[0].Node)}
 		if !slices.Contains(liveZones, zones[0]) && len(liveZones) > 0 {

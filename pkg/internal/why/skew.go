@@ -1,6 +1,7 @@
 package why
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -63,7 +64,7 @@ func (in *inspector) skewWords(rule spreadRule) string {
 			counts += ", fewest in " + phrase.Few(emptiest)
 		}
 	}
-	text := fmt.Sprintf("maxSkew %d by %s; pods with %s: %s", rule.Constraint.MaxSkew, rule.Constraint.TopologyKey, rule.Selector, counts)
+	text := fmt.Sprintf("maxSkew %d by %s; pods with %s: %s", rule.Constraint.MaxSkew, rule.Constraint.TopologyKey, rule.Selector, cmp.Or(counts, "no eligible domain"))
 	if rule.TooFewDomains() {
 		text += fmt.Sprintf("; minDomains is %d and there are %d, so skew counts from 0", *rule.Constraint.MinDomains, len(domains))
 	}

@@ -13,7 +13,7 @@ LDFLAGS := -s -w -X $(MODULE)/pkg/cmd.version=$(VERSION)
 # The tests build the plugin themselves, so go cannot tell when a cached result is stale.
 GO_TEST := go test -count=1 -p=1
 TOOLS := bin/tools
-KREW_ROOT ?= $(HOME)/.krew
+KREW_ROOT := $(or $(KREW_ROOT),$(HOME)/.krew)
 ARCHIVE = bin/krew/kubectl-placement_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
 
 PACKAGES ?= ./...
@@ -34,14 +34,15 @@ install: ## Install the plugin and its completion script into Go's bin folder
 	go install -ldflags '$(LDFLAGS)' ./cmd/kubectl-placement
 	cp plugins/kubectl_complete-placement "$$(dirname "$$(go list -f '{{.Target}}' ./cmd/kubectl-placement)")"
 
-# Krew skips a plugin that has a receipt, and `krew uninstall` refuses to run without an index.
+# Krew skips a plugin that is installed, and `krew uninstall` needs an index, so an earlier install is removed by hand.
 krew-install: build $(TOOLS)/krew ## Build this machine's archive and install it with Krew, into KREW_ROOT
 	mkdir -p bin/krew
 	cp bin/kubectl-placement LICENSE plugins/kubectl_complete-placement bin/krew
 	tar -czf $(ARCHIVE) -C bin/krew kubectl-placement LICENSE kubectl_complete-placement
 	go run ./hack/krewmanifest -version $(VERSION) -o bin/krew/placement.yaml $(ARCHIVE)
-	rm -rf "$(KREW_ROOT)/receipts/placement.yaml" "$(KREW_ROOT)/store/placement"
+	rm -rf $(foreach file,receipts/placement.yaml store/placement bin/kubectl-placement bin/kubectl_complete-placement,"$(KREW_ROOT)/$(file)")
 	KREW_ROOT="$(KREW_ROOT)" $(TOOLS)/krew install --manifest bin/krew/placement.yaml --archive $(ARCHIVE)
+	cp plugins/kubectl_complete-placement "$(KREW_ROOT)/bin"
 
 test: ## Run every test (the first run builds a control plane: about 15 minutes on 2 cores)
 	$(GO_TEST) -timeout 70m $(PACKAGES)

@@ -48,6 +48,7 @@ func TestKrewInstallFromAFreshClone(t *testing.T) {
 
 	terminal.Shell("make -C clone krew-install VERSION=v0.99.1")
 	terminal.Try("kubectl placement version").Mentions("Version: v0.99.1")
+	terminal.Try("kubectl __complete placement vers").Mentions("version")
 	answersWithNoCheckout(terminal)
 }
 

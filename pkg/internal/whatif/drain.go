@@ -15,10 +15,10 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// EvictionRefused is the eviction API's refusal: one budget allows none, or several cover the pod.
-type EvictionRefused struct{ Budgets []report.Ref }
+// EvictionRefusedError is the eviction API's refusal: one budget allows none, or several cover the pod.
+type EvictionRefusedError struct{ Budgets []report.Ref }
 
-func (e *EvictionRefused) Error() string {
+func (e *EvictionRefusedError) Error() string {
 	if len(e.Budgets) > 1 {
 		return phrase.And(shortNames(e.Budgets)) + " cover the same pod, and eviction refuses a pod that has more than one budget"
 	}
@@ -34,14 +34,14 @@ func shortNames(refs []report.Ref) []string {
 }
 
 // Evict asks the eviction API to delete a pod, which debits its budget. The pod goes, and its controller
-// replaces it, at the next Settle. A refusal is an *EvictionRefused.
+// replaces it, at the next Settle. A refusal is an *EvictionRefusedError.
 func (w *World) Evict(pod *corev1.Pod) error {
 	if pod = w.state.Pods.Get(pod.Namespace, pod.Name); pod == nil || pod.DeletionTimestamp != nil {
 		return nil
 	}
 	if budgets := cluster.RefsOf(w.holders.Budgets(pod)); len(budgets) > 0 && cluster.Active(pod) && pod.Status.Phase != corev1.PodPending {
 		if len(budgets) > 1 || !w.allows(budgets[0], pod) {
-			return &EvictionRefused{Budgets: budgets}
+			return &EvictionRefusedError{Budgets: budgets}
 		}
 	}
 	w.displace(pod)
@@ -77,7 +77,7 @@ func (w *World) Drain(ctx context.Context, names []string) error {
 	}
 	w.findings = append(w.findings, w.lossesOf(remaining)...)
 
-	refusals := map[report.Ref]*EvictionRefused{}
+	refusals := map[report.Ref]*EvictionRefusedError{}
 	for before := -1; len(remaining) != before; {
 		before = len(remaining)
 		remaining = slices.DeleteFunc(remaining, func(pod *corev1.Pod) bool {
@@ -85,7 +85,7 @@ func (w *World) Drain(ctx context.Context, names []string) error {
 			if current := w.state.Pods.Get(pod.Namespace, pod.Name); current == nil || current.UID != pod.UID {
 				return true
 			}
-			refusal, refused := errors.AsType[*EvictionRefused](w.Evict(pod))
+			refusal, refused := errors.AsType[*EvictionRefusedError](w.Evict(pod))
 			refusals[cluster.RefOf(pod)] = refusal
 			return !refused
 		})
@@ -128,7 +128,7 @@ func (w *World) involving(pods []*corev1.Pod) []report.Ref {
 	return append(refs, cluster.RefsOf(pods)...)
 }
 
-func (w *World) blocked(refusal *EvictionRefused, pods []*corev1.Pod) report.Finding {
+func (w *World) blocked(refusal *EvictionRefusedError, pods []*corev1.Pod) report.Finding {
 	objects := slices.Concat(refusal.Budgets, w.involving(pods))
 	stops := fmt.Sprintf("The drain stops at %s in %s: %s", phrase.Few(cluster.Names(pods)), pods[0].Namespace, refusal)
 	if len(refusal.Budgets) > 1 {

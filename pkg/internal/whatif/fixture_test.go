@@ -45,8 +45,8 @@ func object(apiVersion, kind, name, rest string) string {
 	return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {name: %s}, %s}\n", apiVersion, kind, name, rest)
 }
 
-func budget(name, app, limit string) string {
-	return object("policy/v1", "PodDisruptionBudget", name, "spec: {selector: {matchLabels: {app: "+app+"}}, "+limit+"}")
+func budget(name, limit string) string {
+	return object("policy/v1", "PodDisruptionBudget", name, "spec: {selector: {matchLabels: {app: web}}, "+limit+"}")
 }
 
 func must[T any](value T, err error) func(testing.TB) T {

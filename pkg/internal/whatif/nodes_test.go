@@ -30,7 +30,7 @@ func readyEndpoints(w *whatif.World) (nodes []string) {
 
 func TestLostZoneStillCountsAsADomain(t *testing.T) {
 	w := running(t, nodes("a1")+lonePod, nodes("b1")+app("DaemonSet", "agent", "", "100m", "")+
-		app("Deployment", "web", "replicas: 2", "1", zoneSpread)+webService+budget("web", "web", "maxUnavailable: 1"))
+		app("Deployment", "web", "replicas: 2", "1", zoneSpread)+webService+budget("web", "maxUnavailable: 1"))
 	w.LoseNodes([]string{"a1"})
 	check(t, w.Settle(t.Context()))
 	wantLayout(t, w, "web", "b1=1 waiting=1")
@@ -105,10 +105,10 @@ func TestAddedNodeIsHealthyAndGetsItsDaemonsFirst(t *testing.T) {
 }
 
 func TestEvictionDebitsTheBudgetUntilTheReplacementIsReady(t *testing.T) {
-	w := running(t, nodes("a1")+app("Deployment", "web", "replicas: 2", "1", "")+budget("one", "web", "minAvailable: 1"))
+	w := running(t, nodes("a1")+app("Deployment", "web", "replicas: 2", "1", "")+budget("one", "minAvailable: 1"))
 	pods := podsOf(w, "web")
 	check(t, w.Evict(pods[0]))
-	if _, refused := errors.AsType[*whatif.EvictionRefused](w.Evict(pods[1])); !refused {
+	if _, refused := errors.AsType[*whatif.EvictionRefusedError](w.Evict(pods[1])); !refused {
 		t.Error("the second eviction passed")
 	}
 	check(t, w.Settle(t.Context()))
@@ -118,11 +118,11 @@ func TestEvictionDebitsTheBudgetUntilTheReplacementIsReady(t *testing.T) {
 func TestDrain(t *testing.T) {
 	three := app("Deployment", "web", "replicas: 3", "1", "")
 	for name, tc := range map[string]struct{ onNode, elsewhere, layout, findings string }{
-		"goes one pod at a time": {three + budget("one", "web", "maxUnavailable: 1"), "", "b1=3", ""},
-		"stops at a full budget": {three + budget("all", "web", "minAvailable: 100%"), "", "a1=3", "BudgetBlocksDrain error"},
+		"goes one pod at a time": {three + budget("one", "maxUnavailable: 1"), "", "b1=3", ""},
+		"stops at a full budget": {three + budget("all", "minAvailable: 100%"), "", "a1=3", "BudgetBlocksDrain error"},
 		"stops when a replacement has no room": {
-			three + budget("one", "web", "maxUnavailable: 1"), app("Deployment", "filler", "", "3", ""), "a1=1 b1=1 waiting=1", "BudgetBlocksDrain error"},
-		"stops at two budgets": {three + budget("one", "web", "maxUnavailable: 1") + budget("two", "web", "maxUnavailable: 2"), "", "a1=3", "MultipleBudgets error"},
+			three + budget("one", "maxUnavailable: 1"), app("Deployment", "filler", "", "3", ""), "a1=1 b1=1 waiting=1", "BudgetBlocksDrain error"},
+		"stops at two budgets": {three + budget("one", "maxUnavailable: 1") + budget("two", "maxUnavailable: 2"), "", "a1=3", "MultipleBudgets error"},
 		"warns of what is lost": {
 			app("Deployment", "web", "", "1", "volumes: [{name: cache, emptyDir: {}}]") + lonePod, "", "b1=1", "Unowned warning, LocalDataLost warning"},
 	} {

@@ -47,6 +47,6 @@ func UseDefaultClass(state *cluster.State, claim *corev1.PersistentVolumeClaim) 
 		}
 	}
 	if newest != nil {
-		claim.Spec.StorageClassName = ptr.To(newest.Name)
+		claim.Spec.StorageClassName = new(newest.Name)
 	}
 }

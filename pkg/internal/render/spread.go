@@ -145,11 +145,10 @@ func spreadHeadline(a *spread.Answer, s *spread.Subject) string {
 
 // prose joins sentences. The first is left as it is, since it may start with an object's name.
 func prose(sentences []string) string {
-	text := sentences[0]
-	for _, sentence := range sentences[1:] {
-		text += ". " + phrase.Capital(sentence)
+	for i := 1; i < len(sentences); i++ {
+		sentences[i] = phrase.Capital(sentences[i])
 	}
-	return text + "."
+	return strings.Join(sentences, ". ") + "."
 }
 
 // whereabouts writes ", all on node n1" or ", in 2 of 3 zones".

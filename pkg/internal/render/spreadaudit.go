@@ -74,6 +74,7 @@ func auditVerdict(a *spread.Answer, subjects []*spread.Subject, scope string) st
 	}
 	exposed := slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool { return !flagged[s.Object] })
 	total := fmt.Sprintf("%d %s%s", len(subjects), phrase.Agree(len(subjects), "Service or workload", "Services and workloads"), scope)
+	idle := len(slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool { return s.Ready > 0 || s.Wanted == 0 }))
 	switch {
 	case len(exposed) > 0:
 		worst := cluster.ShortFrom(a.Namespace, exposed[0].Object)
@@ -81,6 +82,8 @@ func auditVerdict(a *spread.Answer, subjects []*spread.Subject, scope string) st
 			worst += ", which is down"
 		}
 		return fmt.Sprintf("%d of %s %s at risk, most of all %s.", len(exposed), total, phrase.Agree(len(exposed), "is", "are"), worst)
+	case idle > 0:
+		return fmt.Sprintf("%d of %s %s no ready pod; `why` says what they lack.", idle, total, phrase.Agree(idle, "has", "have"))
 	case len(a.Report.Gaps) > 0:
 		return total + " checked: no risk found, but not everything is known."
 	}

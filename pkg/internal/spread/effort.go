@@ -17,7 +17,7 @@ type effort int
 const (
 	effortForLosses effort = 400_000
 	effortForMoves  effort = 200_000
-	auditFactor            = 10
+	auditFactor            = 5
 	// overdraft is spent only where the main question would otherwise go unanswered.
 	overdraft effort = 1_600_000
 )

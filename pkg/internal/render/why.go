@@ -174,11 +174,15 @@ func (p *Page) plan(plan *report.Plan) {
 	if len(plan.Steps) > 0 {
 		p.paragraph(0, fmt.Sprintf("Plan, simulated as a whole; it places %d of %s:", plan.Places, phrase.Count(plan.Waiting, "waiting pod")))
 	}
-	// Every step is shown: a part of a plan is not proven.
-	for i, step := range plan.Steps {
+	shown := p.limit(len(plan.Steps), 5)
+	if shown < len(plan.Steps) {
+		shown = 3
+	}
+	for i, step := range plan.Steps[:shown] {
 		p.step(i, step.Summary+".", step.Costs, step.Commands)
 	}
-	shown := p.limit(len(plan.Unplaced), 2)
+	p.more(len(plan.Steps)-shown, "step")
+	shown = p.limit(len(plan.Unplaced), 2)
 	for _, left := range plan.Unplaced[:shown] {
 		p.item(cell{text: "Stays unplaced: ", tone: caution}, fmt.Sprintf("%s of %s; %s.", phrase.Count(left.Pods, "pod"), cluster.Short(left.Object), left.Reason))
 	}

@@ -15,6 +15,8 @@ const (
 	fewNodes = 8
 	// mostAddedNodes is the most of one kind that it adds at once.
 	mostAddedNodes = 1000
+// mostCompetedFor is the most that it adds in a zone before any of its own pods lands.
+mostCompetedFor = 16
 	// fewestRounds are played whatever they cost.
 	fewestRounds, mostRounds = 3, 40
 )
@@ -40,6 +42,12 @@ func (p *prover) grow(ctx context.Context, start attempt) attempt {
 		for _, trial := range trials {
 			if result := add(best, trial, 1); result.places > next.places {
 				next, added = result, len(trial)
+			}
+		}
+		// Older pods of other workloads may be taking the new room first.
+		for each := 4; added == 0 && len(shapes) > 0 && each <= mostCompetedFor && p.effort > 0; each *= 4 {
+			if result := add(best, onePerZone, each); result.places > next.places {
+				next, added = result, each*len(onePerZone)
 			}
 		}
 		if added == 0 {

@@ -244,9 +244,9 @@ func (in *inspector) relabel(node *corev1.Node, nodes []string, failing []requir
 		default:
 			return nil
 		}
-		// A slip is the node's only if it is in the value, and no pod relies on that value.
+		// A slip is the node's only if it is in the value, and that value is not an established one.
 		switch _, set := node.Labels[required.Key]; {
-		case set && (!slipsOnly || in.reliedOn(node, required.Key)):
+		case set && (!slipsOnly || in.established(node, required)):
 			r.invasiveness = overwriteLabel
 			r.costs = append(r.costs, "pods that need "+labelOf(node, required.Key)+" would not return")
 		case !set:
@@ -260,7 +260,13 @@ func (in *inspector) relabel(node *corev1.Node, nodes []string, failing []requir
 	})}
 }
 
-func (in *inspector) reliedOn(node *corev1.Node, key string) bool {
+// established reports whether the node's value is the usual spelling, or pods on the node rely on it.
+func (in *inspector) established(node *corev1.Node, required requirement) bool {
+	key := required.Key
+	alike := filtered(in.state.Nodes.In(""), func(other *corev1.Node) bool { return other.Labels[key] == node.Labels[key] })
+	if len(alike) > 1 && !in.valuesOf(key).anywhere.HasAny(required.Values...) {
+		return true
+	}
 	return slices.ContainsFunc(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool {
 		rules := slices.Concat(append(termsOf(requiredNodeAffinity(&pod.Spec)), selectorRequirements(pod.Spec.NodeSelector))...)
 		return slices.ContainsFunc(rules, func(r requirement) bool { return r.Key == key && r.Operator == corev1.NodeSelectorOpIn })

@@ -69,7 +69,7 @@ func (a *asker) waitingPod(ctx context.Context, s *subject) error {
 		a.answer.Headline = fmt.Sprintf("%s %s, but now fits on %s, %s.", cluster.Short(s.ref), state, g.decision.Node, standing(g.decision, section.Scores))
 		a.findOutweighed(s, g.in, g.decision, g.decision.Node)
 	case g.proven():
-		a.answer.Headline = fmt.Sprintf("%s %s: 0 of %s fit. %s.", cluster.Short(s.ref), state, phrase.Count(len(g.decision.Nodes), "node"), blockedBy(cause))
+		a.answer.Headline = fmt.Sprintf("%s %s: 0 of %d nodes fit. %s.", cluster.Short(s.ref), state, len(g.decision.Nodes), blockedBy(cause))
 	default:
 		a.answer.Headline = fmt.Sprintf("%s %s: %s.", cluster.Short(s.ref), state, cause)
 	}

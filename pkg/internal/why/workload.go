@@ -116,7 +116,7 @@ func (a *asker) findForPlaced(ctx context.Context, s *subject) error {
 
 func (a *asker) workloadHeadline(s *subject) string {
 	name, replicas := cluster.Short(s.ref), a.answer.Report.Replicas
-	count := fmt.Sprintf("%d of %s of %s %s a node", replicas.Placed, phrase.Count(replicas.Wanted, "pod"), name, a.have(s, replicas.Placed))
+	count := fmt.Sprintf("%d of %d pods of %s %s a node", replicas.Placed, replicas.Wanted, name, a.have(s, replicas.Placed))
 	causes := s.causes()
 	switch {
 	case s.rolloutBlocked != "":

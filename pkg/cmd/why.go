@@ -49,7 +49,7 @@ namespace is triaged, and one plan is made for all waiting pods.`,
 func (*whyAnalysis) needs(namespace string) []cluster.Need { return why.Needs(namespace) }
 
 func (a *whyAnalysis) answer(ctx context.Context, q question) (answer, error) {
-	result, err := why.Explain(ctx, why.Question{World: q.world, Supposing: q.supposing(), Scope: q.scope, Node: a.node, Shell: q.shell})
+	result, err := why.Explain(ctx, why.Question{World: q.world, Supposing: q.supposing(), Drained: q.drained, Scope: q.scope, Node: a.node, Shell: q.shell})
 	if err != nil {
 		return answer{}, err
 	}

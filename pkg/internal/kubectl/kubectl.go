@@ -31,9 +31,13 @@ func (s Shell) Command(namespace string, args ...string) string {
 	return strings.Join(words, " ")
 }
 
-// On writes `kubectl VERB TYPE/NAME ARGS -n NAMESPACE`.
+// On writes `kubectl VERB TYPE/NAME -n NAMESPACE ARGS`.
 func (s Shell) On(verb string, object report.Ref, args ...string) string {
-	return s.Command(object.Namespace, slices.Concat(strings.Fields(verb), []string{cluster.Short(object)}, args)...)
+	words := append(strings.Fields(verb), cluster.Short(object))
+	if object.Namespace != "" {
+		words = append(words, "-n", object.Namespace)
+	}
+	return s.Command("", append(words, args...)...)
 }
 
 // Ask writes a follow-up question to this plugin about object.

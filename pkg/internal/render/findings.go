@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -53,6 +54,10 @@ func (p *Page) gaps(gaps []report.Gap) {
 	var messages []string
 	subjects := map[string][]string{}
 	for _, gap := range gaps {
+		// Each forbidden list names its own permission, which only -o wide has room for.
+		if own := regexp.MustCompile(`\blist ` + regexp.QuoteMeta(gap.Subject) + `(\.\S+)?`); !p.Wide && len(gaps) > 3 {
+			gap.Message = own.ReplaceAllString(gap.Message, "list them")
+		}
 		if !slices.Contains(messages, gap.Message) {
 			messages = append(messages, gap.Message)
 		}

@@ -31,6 +31,7 @@ type cycle struct {
 // begin runs every PreFilter for a pod that has no node.
 func (s *Scheduler) begin(ctx context.Context, pod *corev1.Pod) *cycle {
 	s.engine.current, s.engine.snapshot.namespace = s, pod.Namespace
+	s.nodes.reindex()
 	c := &cycle{
 		Scheduler: s, Decision: &Decision{reasons: map[string]int{}},
 		profile: s.engine.profileFor(pod), pod: pod, memory: framework.NewCycleState(),

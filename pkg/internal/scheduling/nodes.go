@@ -13,7 +13,7 @@ import (
 // which upstream's cache.Snapshot cannot do.
 type nodeSet struct {
 	list []fwk.NodeInfo
-	// position is never changed, only replaced, so forks share it.
+	// position is never changed, only replaced, so forks share it. It is nil while nodes come and go.
 	position map[string]int
 	private  map[string]bool
 }
@@ -34,6 +34,9 @@ func emptyNodeInfo(node *corev1.Node) *framework.NodeInfo {
 }
 
 func (n *nodeSet) reindex() {
+	if n.position != nil {
+		return
+	}
 	n.position = make(map[string]int, len(n.list))
 	for i, info := range n.list {
 		n.position[info.Node().Name] = i
@@ -45,8 +48,16 @@ func (n *nodeSet) fork() nodeSet {
 	return nodeSet{list: slices.Clone(n.list), position: n.position, private: map[string]bool{}}
 }
 
-func (n *nodeSet) get(name string) *framework.NodeInfo {
+// find returns the node's place in list, or where it would go.
+func (n *nodeSet) find(name string) (int, bool) {
 	if i, found := n.position[name]; found {
+		return i, true
+	}
+	return slices.BinarySearchFunc(n.list, name, func(info fwk.NodeInfo, name string) int { return strings.Compare(info.Node().Name, name) })
+}
+
+func (n *nodeSet) get(name string) *framework.NodeInfo {
+	if i, found := n.find(name); found {
 		return n.list[i].(*framework.NodeInfo)
 	}
 	return nil
@@ -54,34 +65,32 @@ func (n *nodeSet) get(name string) *framework.NodeInfo {
 
 func (n *nodeSet) writable(name string) *framework.NodeInfo {
 	if !n.private[name] {
-		n.list[n.position[name]], n.private[name] = n.get(name).SnapshotConcrete(), true
+		i, _ := n.find(name)
+		n.list[i], n.private[name] = n.get(name).SnapshotConcrete(), true
 	}
 	return n.get(name)
 }
 
 func (n *nodeSet) put(node *corev1.Node) {
-	if n.get(node.Name) != nil {
+	i, found := n.find(node.Name)
+	if found {
 		n.writable(node.Name).SetNode(node)
 		return
 	}
-	i, _ := slices.BinarySearchFunc(n.list, node.Name, func(info fwk.NodeInfo, name string) int {
-		return strings.Compare(info.Node().Name, name)
-	})
 	n.list, n.private[node.Name] = slices.Insert(n.list, i, fwk.NodeInfo(emptyNodeInfo(node))), true
-	n.reindex()
+	n.position = nil
 }
 
 func (n *nodeSet) remove(name string) {
-	i := n.position[name]
-	n.list = slices.Delete(n.list, i, i+1)
-	n.reindex()
+	i, _ := n.find(name)
+	n.list, n.position = slices.Delete(n.list, i, i+1), nil
 }
 
 // named returns those of the nodes that exist, each once, by name.
 func (n *nodeSet) named(names []string) []fwk.NodeInfo {
 	positions := make([]int, 0, len(names))
 	for _, name := range names {
-		if i, found := n.position[name]; found {
+		if i, found := n.find(name); found {
 			positions = append(positions, i)
 		}
 	}

@@ -25,7 +25,7 @@ func (a *asker) findDrift(ctx context.Context, s *subject) {
 			a.gap("drift", fmt.Sprintf("only %d pods of each workload were checked against their rules", mostDriftChecks))
 			break
 		}
-		in := inspect(a.World.Scheduler(), pod, a.Shell)
+		in := a.inspect(a.World.Scheduler(), pod)
 		broken := filtered(in.obstacles(in.sched.Check(ctx, in.pod, pod.Spec.NodeName)), obstacle.ownRule)
 		if len(broken) > 0 {
 			drifted, first = append(drifted, pod), orElse(first, broken)

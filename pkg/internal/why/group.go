@@ -99,7 +99,7 @@ func (a *asker) asksOfOnePod() bool {
 
 func (a *asker) diagnose(ctx context.Context, w *whatif.World, pods []*corev1.Pod) (*group, error) {
 	pod, sched := pods[0], w.Scheduler()
-	g := &group{pods: pods, world: w, in: inspect(sched, pod, a.Shell), doubts: sched.Doubts(pod), said: refusalOf(pod)}
+	g := &group{pods: pods, world: w, in: a.inspect(sched, pod), doubts: sched.Doubts(pod), said: refusalOf(pod)}
 	var err error
 	switch {
 	case a.asksOfOnePod() || a.Node != "":

@@ -15,8 +15,8 @@ const (
 	fewNodes = 8
 	// mostAddedNodes is the most of one kind that it adds at once.
 	mostAddedNodes = 1000
-// mostCompetedFor is the most that it adds in a zone before any of its own pods lands.
-mostCompetedFor = 16
+	// mostCompetedFor is the most that it adds in a zone before any of its own pods lands.
+	mostCompetedFor = 16
 	// fewestRounds are played whatever they cost.
 	fewestRounds, mostRounds = 3, 40
 )

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -147,7 +148,7 @@ func (in *inspector) ownLabelRules(node *corev1.Node) (o obstacle, rejects bool)
 	o.remedies = func(nodes []string) []remedy {
 		edit := labelEdit{failing: failing, fromSelector: len(inSelector), term: term}
 		if o.partial {
-			return append(in.relabel(node, nodes, failing, false), edit.drop())
+			return append(in.relabel(node, nodes, failing, false), edit.drop(in.hasPool()))
 		}
 		return append(in.relabel(node, nodes, failing, true), edit.correct(slips))
 	}
@@ -167,9 +168,22 @@ func (e labelEdit) termIn(spec *corev1.PodSpec) *corev1.NodeSelectorTerm {
 	return nil
 }
 
-func (e labelEdit) drop() remedy {
+// hasPool reports whether some node that is up has the labels that the pod asks for.
+func (in *inspector) hasPool() bool {
+	required := nodeaffinity.GetRequiredNodeAffinity(in.pod)
+	return slices.ContainsFunc(in.state.Nodes.In(""), func(node *corev1.Node) bool {
+		matches, _ := required.Match(node)
+		return matches && !cluster.Down(node)
+	})
+}
+
+func (e labelEdit) drop(hasPool bool) remedy {
+	weight := relaxRule
+	if hasPool {
+		weight = leavePool
+	}
 	return remedy{
-		invasiveness: relaxRule, summary: "drop the need for " + words(e.failing),
+		invasiveness: weight, summary: "drop the need for " + words(e.failing),
 		costs: []string{"pods may then run on nodes that they were not meant for"},
 		editPod: func(spec *corev1.PodSpec) {
 			for _, r := range e.failing[:e.fromSelector] {
@@ -218,7 +232,7 @@ func correctExpression(expressions []corev1.NodeSelectorRequirement, r requireme
 
 // statesFact reports whether a label says where or what a machine is, so that changing it would lie.
 func statesFact(key string) bool {
-	return slices.ContainsFunc([]string{"zone", "region", "topology", "rack", "datacenter", "hostname", "instance-type", "/arch", "/os", "nodegroup", "nodepool", "karpenter"},
+	return slices.ContainsFunc([]string{"zone", "region", "topology", "rack", "datacenter", "hostname", "instance-type", "/arch", "/os", "nodegroup", "nodepool", "karpenter", "node-role.kubernetes.io"},
 		func(word string) bool { return strings.Contains(strings.ToLower(key), word) })
 }
 

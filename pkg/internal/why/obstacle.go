@@ -79,6 +79,7 @@ type inspector struct {
 	sched *scheduling.Scheduler
 	state *cluster.State
 	shell kubectl.Shell
+	drained []string
 	// pod has no node in sched.
 	pod      *corev1.Pod
 	requests scheduling.Amounts
@@ -92,9 +93,12 @@ type inspector struct {
 	memo map[string]string
 }
 
-func inspect(sched *scheduling.Scheduler, pod *corev1.Pod, shell kubectl.Shell) *inspector {
+func (a *asker) inspect(sched *scheduling.Scheduler, pod *corev1.Pod) *inspector {
 	sched, pod = sched.Without(pod)
-	return &inspector{sched: sched, state: sched.State(), shell: shell, pod: pod, requests: scheduling.Requests(pod), memo: map[string]string{}, termSlips: map[int]*termCorrection{}}
+	return &inspector{
+sched: sched, state: sched.State(), shell: a.Shell, drained: a.Drained, pod: pod, requests: scheduling.Requests(pod),
+memo: map[string]string{}, termSlips: map[int]*termCorrection{},
+}
 }
 
 func (in *inspector) once(key string, compute func() string) string {

@@ -60,12 +60,14 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 		}
 	}
 	state := first.String()
+	be := func(n int) string { return phrase.Agree(n, "is", "are") }
 	if !first.Since.IsZero() && !first.Since.After(a.state.Now) && !(a.hypothetical() && first.Since.Equal(a.state.Now)) {
-		state += fmt.Sprintf(", since %s ago (%s)", phrase.Age(a.state.Now, first.Since), first.Since.UTC().Format("15:04 UTC"))
+		be = func(n int) string { return phrase.Agree(n, "has been", "have been") }
+		state += fmt.Sprintf(" for %s, since %s", phrase.Age(a.state.Now, first.Since), first.Since.UTC().Format("15:04 UTC"))
 	}
 	key, value := a.sharedLabel(nodes)
 	if key == "" {
-		return fmt.Sprintf("%s %s %s.", phrase.Few(cluster.Names(nodes)), phrase.Agree(len(nodes), "is", "are"), state)
+		return fmt.Sprintf("%s %s %s.", phrase.Few(cluster.Names(nodes)), be(len(nodes)), state)
 	}
 	place := key + "=" + value
 	if cluster.Zone(nodes[0]) == value {
@@ -73,9 +75,9 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 	}
 	there := filtered(a.state.Nodes.In(""), func(node *corev1.Node) bool { return node.Labels[key] == value })
 	if len(there) > 1 && every(there, cluster.Down) {
-		return fmt.Sprintf("All %d nodes of %s are %s.", len(there), place, state)
+		return fmt.Sprintf("All %d nodes of %s %s %s.", len(there), place, be(len(there)), state)
 	}
-	return fmt.Sprintf("%s, of %s, %s %s.", phrase.Few(cluster.Names(nodes)), place, phrase.Agree(len(nodes), "is", "are"), state)
+	return fmt.Sprintf("%s, of %s, %s %s.", phrase.Few(cluster.Names(nodes)), place, be(len(nodes)), state)
 }
 
 // downFor says how a node is down and for how long. An outage that is only supposed has no length.

@@ -131,6 +131,9 @@ func (p *prover) whyLeft(g *group) string {
 
 // uselessSteps names the obvious remedies that place nothing, or nothing of some workloads.
 func (p *prover) uselessSteps(ctx context.Context, best attempt) []string {
+	if p.effort <= 0 {
+		return nil
+	}
 	var useless []string
 	if nodes := filtered(best.steps, remedy.addsNodes); len(nodes) > 0 && len(nodes) < len(best.steps) {
 		alone := p.try(ctx, nodes)

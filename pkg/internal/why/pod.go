@@ -86,7 +86,7 @@ func blockedBy(cause string) string {
 }
 
 func (a *asker) placedPod(ctx context.Context, s *subject, pod *corev1.Pod) (*inspector, *scheduling.Decision, error) {
-	in := inspect(a.World.Scheduler(), pod, a.Shell)
+	in := a.inspect(a.World.Scheduler(), pod)
 	decision, err := in.sched.Explain(ctx, in.pod)
 	if err != nil {
 		return nil, nil, err

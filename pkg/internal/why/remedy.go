@@ -28,9 +28,10 @@ const (
 	movePod
 	relaxRule
 	lowerRequest
-	removeTaint
-	overwriteLabel
 	addNodes
+	removeTaint
+	leavePool
+	overwriteLabel
 )
 
 // invasivenessStep separates the sorts of remedy. What lies between ranks the variants of one sort.

@@ -108,7 +108,7 @@ func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, c
 		}
 		return
 	}
-	obstacles := inspect(w.Scheduler(), pod, s.Shell).obstacles(result)
+	obstacles := s.inspect(w.Scheduler(), pod).obstacles(result)
 	if slices.ContainsFunc(obstacles, func(o obstacle) bool { return o.remedies == nil }) {
 		return
 	}

@@ -28,7 +28,10 @@ func (a *asker) waitingSection(ctx context.Context, s *subject, cause []*group) 
 	}
 	section.Nodes, section.EachNode = nodeGroups(rejected), func() []NodeGroup { return eachNode(rejected) }
 	if g.verdict == report.VerdictSchedulable {
-		section.Nodes, section.Scores = nil, g.in.scores(g.decision, g.decision.Node)
+		section.Nodes = nil
+		if g.unserved == "" {
+			section.Scores = g.in.scores(g.decision, g.decision.Node)
+		}
 	}
 	said := a.saidNote(g)
 	if at := a.refusedAt(g.pods[0]); g.proven() && len(g.doubts) == 0 && !at.IsZero() {
@@ -49,6 +52,8 @@ func (g *group) fitNote() string {
 	switch p := g.decision.Preemption; {
 	case len(fitting) > 0 && g.verdict == report.VerdictGated:
 		return fmt.Sprintf("Once the gates are gone it fits on %s.", phrase.Few(fitting))
+	case len(fitting) > 0 && g.verdict == report.VerdictSchedulable && g.unserved != "":
+		return fmt.Sprintf("It fits on %s.", phrase.Few(fitting))
 	case len(fitting) > 0 && g.verdict != report.VerdictSchedulable:
 		return fmt.Sprintf("%s %s every check that could be run, but %s.", phrase.Few(fitting), phrase.Agree(len(fitting), "passes", "pass"), g.doubtWords())
 	case g.verdict != report.VerdictPreempting || p == nil || p.UnderWay:

@@ -135,7 +135,7 @@ func (in *inspector) unskew(rule spreadRule) []remedy {
 	}
 	remedies := rule.edits(edits...)
 	if len(rule.barred) > 0 && every(rule.barredNodes, cluster.Down) {
-		remedies = append(remedies, in.deleteNodes(rule.barred, rule.barredNodes))
+		remedies = append(remedies, in.deleteNodes(rule.places(), rule.barredNodes))
 	}
 	return remedies
 }
@@ -148,6 +148,14 @@ func (in *inspector) deleteNodes(domains []string, nodes []*corev1.Node) remedy 
 		commands:     []string{in.shell.Command("", append([]string{"delete", "node"}, cluster.Names(nodes)...)...)},
 		play:         deleting(cluster.RefsOf(nodes)...),
 	}
+}
+
+// places names the barred domains in a sentence.
+func (rule spreadRule) places() []string {
+	if cluster.Zone(rule.barredNodes[0]) == rule.barred[0] {
+		return mapped(rule.barred, zoneWords)
+	}
+	return rule.barred
 }
 
 // edits drops changes to a constraint that is the scheduler's own, and so not in the pod.

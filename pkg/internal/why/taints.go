@@ -23,6 +23,9 @@ func reportsState(key string) bool {
 }
 
 func (in *inspector) cordon(node *corev1.Node) obstacle {
+	if _, drained := slices.BinarySearch(in.drained, node.Name); drained {
+		return obstacle{kind: downObstacle, label: "drain", need: "takes no pods while it is drained"}
+	}
 	return obstacle{kind: cordonObstacle, label: "cordon", need: "cordoned, so it takes no new pods", brief: node.Name + " is cordoned", remedies: func(nodes []string) []remedy {
 		uncordon := remedy{invasiveness: correctNode, summary: "uncordon " + phrase.Few(nodes), costs: []string{"only if the work that it was cordoned for is over"}}
 		return []remedy{in.onNodes(uncordon, nodes, []string{"uncordon"}, nil, func(*corev1.Node) jsonObject {
@@ -85,7 +88,7 @@ func (in *inspector) taint(node *corev1.Node, taints []corev1.Taint) obstacle {
 	o.remedies = func(nodes []string) []remedy {
 		if taints[0].Key == controlPlaneRole || formerNames[taints[0].Key] == controlPlaneRole {
 			if len(o.misses) == 0 {
-				toleration.invasiveness, toleration.costs = addNodes+1, []string{"the pods would compete with the control plane"}
+				toleration.invasiveness, toleration.costs = overwriteLabel+invasivenessStep, []string{"the pods would compete with the control plane"}
 			}
 			return []remedy{toleration}
 		}

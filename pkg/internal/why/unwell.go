@@ -110,7 +110,7 @@ func (a *asker) claimsHoldingUp(pod *corev1.Pod) string {
 	if len(scheduling.ClaimNames(pod)) == 0 {
 		return ""
 	}
-	in := inspect(a.World.Scheduler(), pod, a.Shell)
+	in := a.inspect(a.World.Scheduler(), pod)
 	problems := mapped(in.unusableClaims(), func(o obstacle) string { return o.need })
 	for _, name := range scheduling.ClaimNames(pod) {
 		if claim := a.state.PersistentVolumeClaims.Get(pod.Namespace, name); claim != nil && in.awaitsConsumer(claim) && cluster.CreatedWithNodeName(pod) {

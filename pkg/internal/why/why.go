@@ -23,6 +23,8 @@ type Question struct {
 	World *whatif.World
 	// Supposing says how World differs from the cluster as it was read, such as "without node/n1".
 	Supposing string
+	// Drained holds the nodes that are supposed to have been drained, sorted.
+	Drained []string
 	Scope     cluster.Scope
 	// Node, if set, is the one node to show in full.
 	Node  string

@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// mostFixSearches bounds the groups for which one answer searches fixes.
-	mostFixSearches = 5
+	// A search for one group's fixes costs about as much as nodes times waiting groups. fixEffort
+	// bounds the sum, but a workload that was asked about always gets fewestFixSearches.
+	fixEffort                          = 40_000
+	fewestFixSearches, mostFixSearches = 3, 25
 	// mostScored bounds a workload's placed pods that are scheduled again to check their preferences.
 	mostScored = 10
 )
@@ -61,7 +63,7 @@ func (a *asker) workloadOnNode(ctx context.Context, s *subject) error {
 		_, _, meant := closestTerm(termsOf(requiredNodeAffinity(&pod.Spec)), a.state.Nodes.Get("", a.Node), byCount)
 		return cluster.DaemonSet.Is(s.ref) && cluster.Active(pod) && meant
 	}), pods)[0]
-	in := inspect(a.World.Scheduler(), pod, a.Shell)
+	in := a.inspect(a.World.Scheduler(), pod)
 	decision, err := in.sched.Explain(ctx, in.pod)
 	if err == nil {
 		a.showNode(in, decision)
@@ -79,11 +81,15 @@ func (a *asker) findAllFixes(ctx context.Context, subjects []*subject) error {
 			}
 		}
 	}
+	searches := min(fixEffort/max(a.state.Nodes.Len()*(len(leading)+len(following)), 1), mostFixSearches)
+	if len(a.Scope.Targets) > 0 {
+		searches = max(searches, fewestFixSearches)
+	}
 	for i, g := range slices.Concat(leading, following) {
-		if i >= mostFixSearches {
+		if i >= searches {
 			g.noFix = "not searched; ask about this pod"
 			if i < len(leading) {
-				a.gap("fixes", fmt.Sprintf("searched for the first %d causes only; ask about a workload for its own", mostFixSearches))
+				a.gap("fixes", "too many pods wait to search fixes for each; ask about a workload for its own")
 			}
 		} else if err := a.findFixes(ctx, g); err != nil {
 			return err
@@ -98,14 +104,14 @@ func (a *asker) findForPlaced(ctx context.Context, s *subject) error {
 		return cluster.Active(pod) && a.state.Nodes.Get("", pod.Spec.NodeName) != nil
 	})
 	if bypassed := filtered(placed, cluster.CreatedWithNodeName); len(bypassed) > 0 {
-		in := inspect(a.World.Scheduler(), bypassed[0], a.Shell)
+		in := a.inspect(a.World.Scheduler(), bypassed[0])
 		a.findBypassed(s, bypassed, in, new(in.sched.Check(ctx, in.pod, bypassed[0].Spec.NodeName)))
 	}
 	wishing := filtered(placed, func(pod *corev1.Pod) bool {
 		return len(preferencePlugins(pod)) > 0 && !cluster.CreatedWithNodeName(pod)
 	})
 	for _, same := range firstFew(grouped(wishing, nodeOf), mostScored) {
-		in := inspect(a.World.Scheduler(), same[0], a.Shell)
+		in := a.inspect(a.World.Scheduler(), same[0])
 		decision, err := in.sched.Explain(ctx, in.pod)
 		if err != nil || a.findOutweighed(s, in, decision, same[0].Spec.NodeName) {
 			return err

@@ -40,7 +40,7 @@ func TestTheShippedRoleIsEnoughAndOnlyReadsAreMade(t *testing.T) {
 			listed[request.ObjectRef.Resource] = true
 		}
 	}
-	for _, resource := range strings.Fields(c.Kubectl("get clusterrole kubectl-placement -o 'jsonpath={.rules[*].resources[*]}'")) {
+	for resource := range strings.FieldsSeq(c.Kubectl("get clusterrole kubectl-placement -o 'jsonpath={.rules[*].resources[*]}'")) {
 		if !listed[resource] {
 			t.Errorf("the role allows %s, which nothing lists", resource)
 		}

@@ -70,7 +70,7 @@ func (v *verbosity) Set(level string) error {
 func (f *inputFlags) namespace() (string, error) {
 	namespace, _, err := f.config.ToRawKubeConfigLoader().Namespace()
 	switch _, isExample, _ := exampleFile(f.snapshot); {
-	case isExample || f.snapshot != "" && err != nil:
+	case isExample || f.snapshot != "" && namespace == "":
 		return cmp.Or(*f.config.Namespace, metav1.NamespaceDefault), nil
 	case clientcmd.IsEmptyConfig(err):
 		return "", errNoKubeconfig

@@ -180,7 +180,7 @@ func passing(err error) bool {
 		_, waited := apierrors.SuggestsClientDelay(err)
 		return !waited && (code >= http.StatusInternalServerError || code == http.StatusGone || code == http.StatusTooManyRequests)
 	}
-	var broken brokenAnswer
+	var broken brokenAnswerError
 	return !timedOut(err) && (errors.As(err, &broken) || errors.Is(err, io.ErrUnexpectedEOF))
 }
 

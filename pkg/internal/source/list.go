@@ -17,10 +17,10 @@ import (
 
 var errNotAList = errors.New("the server's answer is not a list")
 
-// brokenAnswer is a list that began to arrive, but could not be read to its end.
-type brokenAnswer struct{ error }
+// brokenAnswerError is a list that began to arrive, but could not be read to its end.
+type brokenAnswerError struct{ error }
 
-func (b brokenAnswer) Unwrap() error { return b.error }
+func (b brokenAnswerError) Unwrap() error { return b.error }
 
 // protobufPrefix starts an answer in protobuf. A runtime.Unknown follows, which wraps the list.
 const protobufPrefix = "k8s\x00"
@@ -53,7 +53,7 @@ func (d *listDecoder) page(body io.Reader) (string, error) {
 		list, err = d.pageOfJSON(in)
 	}
 	if err != nil {
-		return "", brokenAnswer{cutShort(err)}
+		return "", brokenAnswerError{cutShort(err)}
 	}
 	return list.Continue, nil
 }

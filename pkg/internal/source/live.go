@@ -116,8 +116,7 @@ func fatal(err error) bool {
 
 // cause drops the URL from err: it is long, and differs from one run to the next.
 func cause(err error) error {
-	var noAnswer *url.Error
-	if errors.As(err, &noAnswer) {
+	if noAnswer, is := errors.AsType[*url.Error](err); is {
 		return noAnswer.Err
 	}
 	return err

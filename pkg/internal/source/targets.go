@@ -135,13 +135,12 @@ func withTypes(args []string, find typeFinder) ([]string, error) {
 func typesIn(state *cluster.State) typeFinder {
 	return func(word string) (resource, error) {
 		for _, name := range state.OtherKinds() {
-			for _, obj := range state.List(name, "") {
-				gvk := obj.GetObjectKind().GroupVersionKind()
+			if objects := state.List(name, ""); len(objects) > 0 {
+				gvk := objects[0].GetObjectKind().GroupVersionKind()
 				plural, _ := meta.UnsafeGuessKindToResource(gvk)
-				if r := (resource{gvk, plural.Resource, obj.GetNamespace() != ""}); r.answersTo(word) {
+				if r := (resource{gvk, plural.Resource, objects[0].GetNamespace() != ""}); r.answersTo(word) {
 					return r, nil
 				}
-				break
 			}
 		}
 		return resource{}, fmt.Errorf("%w in the saved cluster", errNoSuchType)

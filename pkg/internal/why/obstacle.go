@@ -76,9 +76,9 @@ func clauses(parts ...string) string {
 
 // inspector finds the values behind the scheduler's rejections of one pod. It never overrules one.
 type inspector struct {
-	sched *scheduling.Scheduler
-	state *cluster.State
-	shell kubectl.Shell
+	sched   *scheduling.Scheduler
+	state   *cluster.State
+	shell   kubectl.Shell
 	drained []string
 	// pod has no node in sched.
 	pod      *corev1.Pod
@@ -96,9 +96,9 @@ type inspector struct {
 func (a *asker) inspect(sched *scheduling.Scheduler, pod *corev1.Pod) *inspector {
 	sched, pod = sched.Without(pod)
 	return &inspector{
-sched: sched, state: sched.State(), shell: a.Shell, drained: a.Drained, pod: pod, requests: scheduling.Requests(pod),
-memo: map[string]string{}, termSlips: map[int]*termCorrection{},
-}
+		sched: sched, state: sched.State(), shell: a.Shell, drained: a.Drained, pod: pod, requests: scheduling.Requests(pod),
+		memo: map[string]string{}, termSlips: map[int]*termCorrection{},
+	}
 }
 
 func (in *inspector) once(key string, compute func() string) string {

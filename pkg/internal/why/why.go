@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -25,7 +26,7 @@ type Question struct {
 	Supposing string
 	// Drained holds the nodes that are supposed to have been drained, sorted.
 	Drained []string
-	Scope     cluster.Scope
+	Scope   cluster.Scope
 	// Node, if set, is the one node to show in full.
 	Node  string
 	Shell kubectl.Shell
@@ -66,8 +67,9 @@ func Explain(ctx context.Context, q Question) (*Answer, error) {
 	default:
 		err = a.triage(ctx)
 	}
-	if a.hypothetical() {
-		a.answer.Headline = phrase.Capital(q.Supposing) + ": " + a.answer.Headline
+	if err == nil && a.hypothetical() {
+		headline := a.answer.Headline
+		a.answer.Headline = a.drainVerdict() + phrase.Capital(q.Supposing) + ", " + strings.ToLower(headline[:1]) + headline[1:]
 	}
 	return a.answer, err
 }

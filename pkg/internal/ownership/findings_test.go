@@ -147,7 +147,7 @@ func TestServiceSpansWorkloads(t *testing.T) {
 	audit(t, []auditCase{
 		{name: "a canary", objects: list{front, withImage("reg:5000/app:1", web), withImage("reg:5000/app@sha256:abc", canary)}},
 		{name: "another program", objects: list{front, withImage("reg:5000/app", web), withImage("reg:5000/mail", canary)},
-			want: list{"ServiceSpansWorkloads svc/web"}, mentions: list{`kubectl patch svc/web -p '{"spec":{"selector":{"app":"web"}}}'`}},
+			want: list{"ServiceSpansWorkloads svc/web"}, mentions: list{`kubectl patch svc/web -n default -p '{"spec":{"selector":{"app":"web"}}}'`}},
 		{name: "the same program as a Job", objects: list{front, web, job("migrate", "tier: front")}, want: list{"ServiceSpansWorkloads svc/web"}},
 		{name: "a pod that is not running", objects: list{front, web, withStatus("phase: Pending", pod("x", "tier: front"))}, want: list{"Unowned pod/x"}},
 		{name: "two workloads of one operator", objects: list{front, custom("Cluster.example.com", "c"),

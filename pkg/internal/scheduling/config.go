@@ -1,16 +1,20 @@
 package scheduling
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	configv1 "k8s.io/kube-scheduler/config/v1"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/latest"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/scheme"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config/validation"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 	"k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+	"sigs.k8s.io/yaml"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -30,15 +34,19 @@ func (c *Config) decode() (*config.KubeSchedulerConfiguration, error) {
 	if c == nil {
 		return latest.Default()
 	}
-	obj, gvk, err := scheme.Codecs.UniversalDecoder().Decode(c.text, nil, nil)
-	decoded, isConfig := obj.(*config.KubeSchedulerConfiguration)
-	if gvk != nil && gvk.Kind != "" && gvk.Kind != "KubeSchedulerConfiguration" || err == nil && !isConfig {
-		return nil, fmt.Errorf("it holds a %s, not a KubeSchedulerConfiguration", gvk.Kind)
+	var written metav1.TypeMeta
+	if err := yaml.Unmarshal(c.text, &written); err != nil {
+		return nil, err
 	}
+	if wanted := configv1.SchemeGroupVersion.WithKind("KubeSchedulerConfiguration"); written.GroupVersionKind() != wanted {
+		return nil, fmt.Errorf("it holds a %s of %q, not a %s of %q", cmp.Or(written.Kind, "document"), written.APIVersion, wanted.Kind, wanted.GroupVersion())
+	}
+	obj, _, err := scheme.Codecs.UniversalDecoder().Decode(c.text, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	decoded.APIVersion = gvk.GroupVersion().String()
+	decoded := obj.(*config.KubeSchedulerConfiguration)
+	decoded.APIVersion = written.APIVersion
 	if invalid := validation.ValidateKubeSchedulerConfiguration(decoded); invalid != nil {
 		return nil, invalid
 	}
@@ -69,8 +77,10 @@ func dropUnknown(c *config.KubeSchedulerConfiguration, registry runtime.Registry
 			})
 		}
 		// The framework insists on these two, which are never run.
-		profile.Plugins.QueueSort = config.PluginSet{Enabled: []config.Plugin{{Name: names.PrioritySort}}}
-		profile.Plugins.Bind = config.PluginSet{Enabled: []config.Plugin{{Name: names.DefaultBinder}}}
+		only := func(name string) config.PluginSet {
+			return config.PluginSet{Enabled: []config.Plugin{{Name: name}}, Disabled: []config.Plugin{{Name: "*"}}}
+		}
+		profile.Plugins.QueueSort, profile.Plugins.Bind = only(names.PrioritySort), only(names.DefaultBinder)
 		if args := argsOf[*config.NodeResourcesFitArgs](&profile); args != nil && len(leftToExtenders) > 0 {
 			args.IgnoredResources = leftToExtenders
 		}

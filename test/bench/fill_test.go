@@ -29,6 +29,7 @@ import (
 const (
 	podsPerNode, replicas, workloadsPerNamespace = 30, 10, 30
 	waitingWorkloads, waitingReplicas            = 50, 20
+	waitingNamespaces                            = 5
 )
 
 // content writes copies of the samples straight to etcd.
@@ -195,7 +196,7 @@ func makeDifferent(pod *corev1.Pod, serial int) {
 func (f *content) addWaitingPods() {
 	var last *corev1.Pod
 	for i := range waitingWorkloads {
-		w := f.newWorkload(fmt.Sprint("late-", i%5), fmt.Sprint("late-", i), waitingReplicas, func(spec *corev1.PodSpec) {
+		w := f.newWorkload(fmt.Sprint("late-", i%waitingNamespaces), fmt.Sprint("late-", i), waitingReplicas, func(spec *corev1.PodSpec) {
 			if i%3 != 0 {
 				spec.Containers[0].Resources.Requests[corev1.ResourceCPU] = *resource.NewMilliQuantity(int64(8000+50*i), resource.DecimalSI)
 			}

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 )
 
 // schedulerLimit is how long the real scheduler is watched. It would need far longer at 5,000 nodes.
@@ -18,33 +17,36 @@ const schedulerLimit = 3 * time.Minute
 func (f *content) timeRealScheduler(zone string) (took time.Duration, how string) {
 	must(f.b, f.c.Client.CoreV1().Nodes().DeleteCollection(f.b.Context(), metav1.DeleteOptions{},
 		metav1.ListOptions{LabelSelector: corev1.LabelTopologyZone + "=" + zone}))
+	for i := range waitingNamespaces { // their pods would take the scheduler's time too
+		must(f.b, f.c.Client.CoreV1().Pods(fmt.Sprint("late-", i)).DeleteCollection(f.b.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
+	}
 	f.wakeScheduler()
-	ctx, cancel := context.WithTimeout(f.b.Context(), schedulerLimit)
-	defer cancel()
-	bound, err := f.c.Client.CoreV1().Pods("").Watch(ctx, metav1.ListOptions{LabelSelector: "replacement", FieldSelector: "spec.nodeName!="})
-	must(f.b, err)
-	defer bound.Stop()
-
-	start, lost, placed := time.Now(), f.putReplacements(zone), 0
-	for event := range bound.ResultChan() {
-		if event.Type == watch.Added {
-			placed++
-		}
-		if placed == lost {
-			return time.Since(start), fmt.Sprintf("%d pods", lost)
-		}
+	unplaced := func(limit int64) int {
+		list, err := f.c.Client.CoreV1().Pods("").List(f.b.Context(), metav1.ListOptions{LabelSelector: "replacement", FieldSelector: "spec.nodeName=", Limit: limit})
+		must(f.b, err)
+		return len(list.Items)
 	}
-	if placed == 0 {
+	start := time.Now()
+	lost := f.putReplacements(zone)
+	for unplaced(1) > 0 && time.Since(start) < schedulerLimit {
+		time.Sleep(max(time.Since(start)/50, 100*time.Millisecond)) // seldom, since asking slows the server
+	}
+	took = time.Since(start)
+	placed := lost - unplaced(0)
+	switch placed {
+	case 0:
 		f.b.Fatal("the scheduler placed no replacement")
+	case lost:
+		return took, fmt.Sprintf("%d pods", lost)
 	}
-	return time.Since(start) / time.Duration(placed) * time.Duration(lost), fmt.Sprintf("extrapolated from the first %d of %d", placed, lost)
+	return took / time.Duration(placed) * time.Duration(lost), fmt.Sprintf("extrapolated from the first %d of %d", placed, lost)
 }
 
 // wakeScheduler returns when the scheduler has caught up with the cluster, so that this is not timed.
 func (f *content) wakeScheduler() {
 	f.c.ResumeScheduler()
 	probe := f.workload(1).waitingPod("probe")
-	probe.Spec.Priority, probe.Spec.NodeSelector = new(int32(-1)), map[string]string{corev1.LabelHostname: nodeName(0)}
+	probe.Spec.NodeSelector = map[string]string{corev1.LabelHostname: nodeName(0)}
 	f.put("pods", probe)
 	f.flush(probe)
 	must(f.b, wait.PollUntilContextTimeout(f.b.Context(), time.Second, 30*time.Minute, true, func(context.Context) (bool, error) {
@@ -62,9 +64,9 @@ func (f *content) putReplacements(zone string) (count int) {
 			pod := w.waitingPod(fmt.Sprint("replacement-", serial))
 			pod.Labels["replacement"] = ""
 			f.put("pods", pod)
+			f.store() // a revision of its own, or a watch that restarts would miss the rest of its batch
 			count++
 		}
 	}
-	f.store()
 	return count
 }

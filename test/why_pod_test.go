@@ -80,7 +80,7 @@ func TestWhyFindsSlipsAndImpossibleRules(t *testing.T) {
 {kind: Pod, name: effect, spec: {nodeSelector: {role: etl}, tolerations: [{key: etl, value: "yes", effect: NoSchedule}]}}
 ---
 kind: Pod
-name: namespace
+name: elsewhere
 spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: cache}}}]}}}
 ---
 {kind: Pod, name: series, spec: {nodeSelector: {site: zone-b}}}
@@ -99,7 +99,7 @@ spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
 	c.Ask("why series").Exit(1).NoCodes(report.NearMiss, report.ContradictoryRules)
 	c.Ask("why impossible").Codes(report.ContradictoryRules).Omits("kubectl label")
 	c.Ask("why unmet --node a").NoCodes(report.ContradictoryRules).Mentions("needs cores>16 (term 2 of 2 comes closest); has cores=8")
-	for _, slip := range [][2]string{{"renamed", "renamed it"}, {"effect", "only the effect"}, {"namespace", "does not cover that namespace"}, {"case", "letter case"}} {
+	for _, slip := range [][2]string{{"renamed", "renamed it"}, {"effect", "only the effect"}, {"elsewhere", "does not cover that namespace"}, {"case", "letter case"}} {
 		asked := c.Ask("why " + slip[0]).Exit(1).Codes(report.NearMiss).Mentions(slip[1])
 		carryOut(c, asked.Report.Pods[0].Fixes[0].Commands)
 		c.Eventually(slip[0]+" lands", func() bool { return c.Pod(slip[0]).Spec.NodeName != "" })

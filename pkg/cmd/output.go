@@ -108,6 +108,9 @@ func (o *output) print(a answer, state *cluster.State) error {
 	complete(a.report, state, o.ignore)
 	var err error
 	if o.printer != nil {
+		if a.finish != nil {
+			a.finish()
+		}
 		err = o.printer.PrintObj(publish(a.report), o.out)
 	} else {
 		page := &render.Page{Options: o.text}

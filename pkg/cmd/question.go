@@ -59,6 +59,8 @@ type answer struct {
 	report *report.Report
 	// render runs once the report is complete: sorted, with the State's gaps, without ignored codes.
 	render func(*render.Page)
+	// finish, if set, adds to the report what no text shows.
+	finish func()
 }
 
 // questionFlags holds what was typed for why, who-owns or spread.

@@ -60,11 +60,6 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(newSpread(streams))
-	root.AddCommand(newWhy(streams))
-	root.AddCommand(newExamples(streams), newVersion(streams))
-	root.AddCommand(newWhoOwns(streams))
-
-	root.AddCommand(newSnapshot(streams))
+	root.AddCommand(newWhy(streams), newWhoOwns(streams), newSpread(streams), newSnapshot(streams), newExamples(streams), newVersion(streams))
 	return root
 }

@@ -53,10 +53,7 @@ func (a *whyAnalysis) answer(ctx context.Context, q question) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	if result.Finish != nil {
-		result.Finish()
-	}
-	return answer{report: result.Report, render: func(page *render.Page) { render.Why(page, result) }}, nil
+	return answer{report: result.Report, finish: result.Finish, render: func(page *render.Page) { render.Why(page, result) }}, nil
 }
 
 // supposing words the changes that the question makes to the cluster, or returns "".

@@ -69,7 +69,7 @@ func (b finalBalance) Score(_ context.Context, state fwk.CycleState, pod *corev1
 			shares = append(shares, min(float64(Amounts{node.GetRequested()}.Of(name)+wanted[i])/float64(offered), 1))
 		}
 	}
-	return int64((1 - deviation(shares)) * float64(fwk.MaxNodeScore)), nil
+	return int64((1 - deviation(shares)) * float64(fwk.MaxScore)), nil
 }
 
 // deviation is the standard deviation. The short form for two values rounds as the scheduler's does.

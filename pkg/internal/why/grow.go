@@ -112,10 +112,9 @@ func (p *prover) usefulShapes(ctx context.Context, current attempt) (useful []re
 
 // trim takes out every step and node without which as many pods land.
 func (p *prover) trim(ctx context.Context, best attempt) attempt {
-	for i := len(best.steps) - 1; i >= 0; i-- {
+	for i, step := range slices.Backward(best.steps) {
 		// The count of nodes is halved in on; any other step is there or not.
 		low, high := 0, 1
-		step := best.steps[i]
 		if step.newNodes != nil {
 			high = step.newNodes.Count
 		}

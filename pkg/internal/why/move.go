@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
 // mostMoved is how many pods one remedy may move.
@@ -50,41 +51,49 @@ func (in *inspector) move(node *corev1.Node, pods []*corev1.Pod) []remedy {
 		invasiveness: movePod + invasiveness(len(pods)-1),
 		summary:      fmt.Sprintf("move %s off %s", phrase.And(in.podNames(pods)), node.Name),
 		costs:        []string{"restarts " + phrase.And(in.podNames(pods))},
-		commands:     []string{in.shell.Command("", "cordon", node.Name)},
+		commands:     []string{in.asker.Shell.Command("", "cordon", node.Name)},
 	}
 	for _, pod := range pods {
-		r.commands = append(r.commands, in.shell.On("delete", cluster.RefOf(pod)))
+		r.commands = append(r.commands, in.asker.Shell.On("delete", cluster.RefOf(pod)))
 		if top := in.state.Top(pod); cluster.Deployment.Is(top) {
-			r.commands = append(r.commands, in.shell.On("rollout status", top))
+			r.commands = append(r.commands, in.asker.Shell.On("rollout status", top))
 		}
 		if slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.EmptyDir != nil }) {
 			r.costs = append(r.costs, in.name(pod)+" loses its emptyDir data")
 		}
 	}
-	r.commands = append(r.commands, in.shell.Command("", "uncordon", node.Name))
+	r.commands = append(r.commands, in.asker.Shell.Command("", "uncordon", node.Name))
 	r.play = func(ctx context.Context, w *whatif.World) error { return playMove(ctx, w, node.Name, pods) }
 	r.sketch = deleting(cluster.RefsOf(pods)...)
 	return []remedy{r}
 }
-
-var errNowhereToGo = errors.New("the moved pod has nowhere to go")
 
 func playMove(ctx context.Context, w *whatif.World, node string, pods []*corev1.Pod) error {
 	if err := setCordon(w, node, true); err != nil {
 		return err
 	}
 	for _, pod := range pods {
-		top := w.State().Top(pod)
-		before := talliesOf(w.State(), top)[top]
-		if before.waiting > 0 {
-			return errNowhereToGo
-		}
-		if err := errors.Join(w.Evict(pod), w.Settle(ctx)); err != nil {
+		if err := unharmed(ctx, w, w.State().Top(pod), func() error { return w.Evict(pod) }); err != nil {
 			return err
-		}
-		if after := talliesOf(w.State(), top)[top]; after.placed < before.placed || slices.ContainsFunc(after.pods, func(p *corev1.Pod) bool { return w.PreemptionBy(p) != nil }) {
-			return errNowhereToGo
 		}
 	}
 	return setCordon(w, node, false)
+}
+
+var errNowhereToGo = errors.New("a replaced pod has nowhere to go")
+
+// unharmed disturbs a bystander workload, and fails unless all its pods have a node again without preempting.
+func unharmed(ctx context.Context, w *whatif.World, top report.Ref, disturb func() error) error {
+	before := talliesOf(w.State(), top)[top]
+	if before.waiting > 0 {
+		return errNowhereToGo
+	}
+	if err := errors.Join(disturb(), w.Settle(ctx)); err != nil {
+		return err
+	}
+	after := talliesOf(w.State(), top)[top]
+	if after.waiting > 0 || after.placed < before.placed || slices.ContainsFunc(after.pods, func(pod *corev1.Pod) bool { return w.PreemptionBy(pod) != nil }) {
+		return errNowhereToGo
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package why
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -147,18 +146,11 @@ func (in *inspector) neighbours(node *corev1.Node) []obstacle {
 			found = append(found, obstacle{
 				label: "others' anti-affinity", has: "by " + phrase.Few(in.podNames(pods)),
 				need:     fmt.Sprintf("pods with %s are kept out of this %s", selectorWords(t.term.LabelSelector), t.term.TopologyKey),
-				remedies: func([]string) []remedy { return in.moveAway(node, pods) },
+				remedies: func([]string) []remedy { return append(in.moveAway(node, pods), in.relaxOthers(pods)...) },
 			})
 		}
 	}
 	return found
-}
-
-func (in *inspector) moveAway(node *corev1.Node, pods []*corev1.Pod) []remedy {
-	if !every(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name }) {
-		return nil
-	}
-	return in.move(node, pods)
 }
 
 func (in *inspector) missingPartner(node *corev1.Node, index int, t termPods) obstacle {
@@ -193,91 +185,4 @@ func (in *inspector) missingPartner(node *corev1.Node, index int, t termPods) ob
 	}
 	o.remedies = func([]string) []remedy { return remedies }
 	return o
-}
-
-type termCorrection struct {
-	miss    nearMiss
-	summary string
-	edit    func(*corev1.PodAffinityTerm)
-}
-
-// termSlip looks for the pods that a term which matches none was meant to find.
-func (in *inspector) termSlip(index int, term corev1.PodAffinityTerm) *termCorrection {
-	if _, known := in.termSlips[index]; !known {
-		in.termSlips[index] = nil
-		if len(in.matching(term)) == 0 {
-			if in.termSlips[index] = in.namespaceSlip(term); in.termSlips[index] == nil {
-				in.termSlips[index] = in.podLabelSlip(term)
-			}
-		}
-	}
-	return in.termSlips[index]
-}
-
-func (in *inspector) namespaceSlip(term corev1.PodAffinityTerm) *termCorrection {
-	term.NamespaceSelector = &metav1.LabelSelector{}
-	elsewhere := in.matching(term)
-	if len(elsewhere) == 0 {
-		return nil
-	}
-	namespace := elsewhere[0].Namespace
-	return &termCorrection{
-		nearMiss{
-			fmt.Sprintf("its pod affinity looks for %s, and %s matches, but the term does not cover that namespace", selectorWords(term.LabelSelector), in.name(elsewhere[0])),
-			"Name the namespace in the term.", cluster.RefOf(elsewhere[0]),
-		},
-		"make the pod affinity look in namespace " + namespace,
-		func(term *corev1.PodAffinityTerm) { term.Namespaces = append(term.Namespaces, namespace) },
-	}
-}
-
-func (in *inspector) podLabelSlip(term corev1.PodAffinityTerm) *termCorrection {
-	if term.LabelSelector == nil {
-		return nil
-	}
-	for _, key := range slices.Sorted(maps.Keys(term.LabelSelector.MatchLabels)) {
-		written, relaxed := term.LabelSelector.MatchLabels[key], *term.DeepCopy()
-		delete(relaxed.LabelSelector.MatchLabels, key)
-		for _, pod := range in.matching(relaxed) {
-			if how := slip(written, pod.Labels[key]); how != "" {
-				return &termCorrection{
-					nearMiss{fmt.Sprintf("its pod affinity looks for %s=%s; %s has %s=%s: %s", key, written, in.name(pod), key, pod.Labels[key], how), "Correct the term's selector.", cluster.RefOf(pod)},
-					fmt.Sprintf("make the pod affinity look for %s=%s", key, pod.Labels[key]),
-					func(term *corev1.PodAffinityTerm) { term.LabelSelector.MatchLabels[key] = pod.Labels[key] },
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func preferTogether(index int, term corev1.PodAffinityTerm) remedy {
-	return remedy{
-		invasiveness: relaxRule, summary: "make the pod affinity to " + selectorWords(term.LabelSelector) + " a preference",
-		costs: []string{"the pods may run apart from those"},
-		editPod: func(spec *corev1.PodSpec) {
-			if index < len(attracting(spec)) {
-				rules := spec.Affinity.PodAffinity
-				demote(index, &rules.RequiredDuringSchedulingIgnoredDuringExecution, &rules.PreferredDuringSchedulingIgnoredDuringExecution)
-			}
-		},
-	}
-}
-
-func preferApart(index int, term corev1.PodAffinityTerm) remedy {
-	return remedy{
-		invasiveness: relaxRule, summary: "make the anti-affinity to " + selectorWords(term.LabelSelector) + " a preference",
-		costs: []string{"such pods may then share a " + term.TopologyKey},
-		editPod: func(spec *corev1.PodSpec) {
-			if index < len(repelling(spec)) {
-				rules := spec.Affinity.PodAntiAffinity
-				demote(index, &rules.RequiredDuringSchedulingIgnoredDuringExecution, &rules.PreferredDuringSchedulingIgnoredDuringExecution)
-			}
-		},
-	}
-}
-
-func demote(index int, required *[]corev1.PodAffinityTerm, preferred *[]corev1.WeightedPodAffinityTerm) {
-	*preferred = append(*preferred, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: (*required)[index]})
-	*required = slices.Delete(*required, index, index+1)
 }

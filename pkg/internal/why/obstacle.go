@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
 
@@ -76,10 +75,9 @@ func clauses(parts ...string) string {
 
 // inspector finds the values behind the scheduler's rejections of one pod. It never overrules one.
 type inspector struct {
-	sched   *scheduling.Scheduler
-	state   *cluster.State
-	shell   kubectl.Shell
-	drained []string
+	asker *asker
+	sched *scheduling.Scheduler
+	state *cluster.State
 	// pod has no node in sched.
 	pod      *corev1.Pod
 	requests scheduling.Amounts
@@ -96,7 +94,7 @@ type inspector struct {
 func (a *asker) inspect(sched *scheduling.Scheduler, pod *corev1.Pod) *inspector {
 	sched, pod = sched.Without(pod)
 	return &inspector{
-		sched: sched, state: sched.State(), shell: a.Shell, drained: a.Drained, pod: pod, requests: scheduling.Requests(pod),
+		sched: sched, state: sched.State(), asker: a, pod: pod, requests: scheduling.Requests(pod),
 		memo: map[string]string{}, termSlips: map[int]*termCorrection{},
 	}
 }

@@ -61,7 +61,7 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 	}
 	state := first.String()
 	be := func(n int) string { return phrase.Agree(n, "is", "are") }
-	if !first.Since.IsZero() && !first.Since.After(a.state.Now) && !(a.hypothetical() && first.Since.Equal(a.state.Now)) {
+	if supposed := a.hypothetical() && !first.Since.Before(a.state.Now); !first.Since.IsZero() && !supposed {
 		be = func(n int) string { return phrase.Agree(n, "has been", "have been") }
 		state += fmt.Sprintf(" for %s, since %s", phrase.Age(a.state.Now, first.Since), first.Since.UTC().Format("15:04 UTC"))
 	}

@@ -31,6 +31,7 @@ const (
 	addNodes
 	removeTaint
 	leavePool
+	relaxOthersRule
 	overwriteLabel
 )
 
@@ -69,7 +70,7 @@ func (o jsonObject) String() string {
 
 // onNodes makes a remedy of `kubectl VERB NODES ARGS`, which has the effect of patch on each node.
 func (in *inspector) onNodes(r remedy, nodes, verb, args []string, patch func(*corev1.Node) jsonObject) remedy {
-	r.commands = []string{in.shell.Command("", slices.Concat(verb, nodes, args)...)}
+	r.commands = []string{in.asker.Shell.Command("", slices.Concat(verb, nodes, args)...)}
 	r.play = func(_ context.Context, w *whatif.World) error {
 		for _, name := range nodes {
 			if err := patchNode(w, name, patch(w.State().Nodes.Get("", name))); err != nil {

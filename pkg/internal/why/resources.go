@@ -104,7 +104,7 @@ func (in *inspector) makeUp(name corev1.ResourceName) string {
 	for _, c := range spec.Containers {
 		running, runningTotal = append(running, part(c.Name, c.Resources.Requests)...), runningTotal+amountOf(c)
 	}
-	parts := append(running, sidecars...)
+	parts := slices.Concat(running, sidecars)
 	plain := len(parts) <= 1 && len(sidecars) == 0
 	if peakTotal > runningTotal+sidecarTotal {
 		parts, plain = peak, false

@@ -135,7 +135,7 @@ func (s *search) allows(r remedy, chosen []remedy) bool {
 	}
 	// No command can name a node that does not exist yet.
 	onNewNode := len(chosen) > 0 && chosen[0].newNodes != nil
-	return !onNewNode || r.invasiveness == deleteDeadNodes
+	return !onNewNode || r.invasiveness == deleteDeadNodes || r.invasiveness == relaxOthersRule
 }
 
 func (r remedy) rehearse(ctx context.Context, w *whatif.World) error {

@@ -116,9 +116,9 @@ func inOneLine(nodes []rejectedNode, label string, kind obstacleKind) NodeGroup 
 		for _, node := range nodes {
 			needs = append(needs, node.first(kind).need)
 			for _, o := range node.obstacles {
-				switch {
-				case o.kind == kind:
-				case o.kind == taintObstacle:
+				switch o.kind {
+				case kind:
+				case taintObstacle:
 					taints = append(taints, "taint "+strings.TrimPrefix(o.need, untolerated))
 				default:
 					also = append(also, o.label)

@@ -145,7 +145,7 @@ func (in *inspector) deleteNodes(domains []string, nodes []*corev1.Node) remedy 
 		invasiveness: deleteDeadNodes,
 		summary:      fmt.Sprintf("stop %s from counting: delete %s", phrase.Few(domains), phrase.Count(len(nodes), "dead Node object")),
 		costs:        []string{"only if those machines are off, or a pod there may run twice"},
-		commands:     []string{in.shell.Command("", append([]string{"delete", "node"}, cluster.Names(nodes)...)...)},
+		commands:     []string{in.asker.Shell.Command("", append([]string{"delete", "node"}, cluster.Names(nodes)...)...)},
 		play:         deleting(cluster.RefsOf(nodes)...),
 	}
 }

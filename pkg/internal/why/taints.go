@@ -23,7 +23,7 @@ func reportsState(key string) bool {
 }
 
 func (in *inspector) cordon(node *corev1.Node) obstacle {
-	if _, drained := slices.BinarySearch(in.drained, node.Name); drained {
+	if _, drained := slices.BinarySearch(in.asker.Drained, node.Name); drained {
 		return obstacle{kind: downObstacle, label: "drain", need: "takes no pods while it is drained"}
 	}
 	return obstacle{kind: cordonObstacle, label: "cordon", need: "cordoned, so it takes no new pods", brief: node.Name + " is cordoned", remedies: func(nodes []string) []remedy {

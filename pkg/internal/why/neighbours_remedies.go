@@ -21,7 +21,7 @@ func (in *inspector) moveAway(node *corev1.Node, pods []*corev1.Pod) []remedy {
 // relaxOthers makes a preference of the anti-affinity with which one other workload's pods repel this pod.
 func (in *inspector) relaxOthers(blockers []*corev1.Pod) []remedy {
 	top := in.state.Top(blockers[0])
-	if !in.asker.editable(top) || !every(blockers, func(pod *corev1.Pod) bool { return in.movable(pod) && in.state.Top(pod) == top }) {
+	if !every(blockers, func(pod *corev1.Pod) bool { return in.movable(pod) && in.state.Top(pod) == top }) {
 		return nil
 	}
 	_, patch := withEdit(in.state.Get(top), func(spec *corev1.PodSpec) {

@@ -41,7 +41,7 @@ func (a *asker) findFixes(ctx context.Context, g *group) error {
 	if err != nil {
 		return err
 	}
-	g.fixes = mapped(p.bestProofs(ctx, a.candidatesFor(ctx, p.base, g)), func(pr proof) report.Fix { return p.fix(ctx, pr) })
+	g.fixes = mapped(p.bestProofs(ctx, p.candidatesFor(ctx, g)), func(pr proof) report.Fix { return p.fix(ctx, pr) })
 	if len(g.fixes) == 0 {
 		g.noFix = a.whyNoFix(g)
 	}

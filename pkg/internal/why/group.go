@@ -41,6 +41,7 @@ type group struct {
 	blocksRollout bool
 
 	candidates  []candidate
+	knownDown   []*corev1.Node
 	knownShapes []report.AddNodes
 	fixes       []report.Fix
 	noFix       string
@@ -195,6 +196,16 @@ func nearestFirst(nodes []rejectedNode) [][]rejectedNode {
 		}
 		return key.String()
 	})
+}
+
+// keepSample frees all but a few nodes of each sort, once what depends on all of them is known.
+func (g *group) keepSample() {
+	g.downNodes()
+	g.shapes()
+	g.decision.Nodes = nil
+	for i, nodes := range g.rejected {
+		g.rejected[i] = slices.Clone(firstFew(nodes, mostNodesChanged+1))
+	}
 }
 
 func (g *group) allRejected() []rejectedNode { return slices.Concat(g.rejected...) }

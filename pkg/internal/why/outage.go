@@ -16,9 +16,13 @@ import (
 
 // downNodes returns the nodes that the group could use if they were up.
 func (g *group) downNodes() []*corev1.Node {
-	if g.verdict != report.VerdictUnschedulable {
-		return nil
+	if g.verdict == report.VerdictUnschedulable && g.knownDown == nil {
+		g.knownDown = g.findDownNodes()
 	}
+	return g.knownDown
+}
+
+func (g *group) findDownNodes() []*corev1.Node {
 	return mapped(filtered(g.allRejected(), func(node rejectedNode) bool {
 		return cluster.Down(node.Node) && !node.has(labelObstacle, taintObstacle, volumeObstacle)
 	}), func(node rejectedNode) *corev1.Node { return node.Node })

@@ -52,7 +52,7 @@ func (p *prover) gentleSteps(ctx context.Context) []remedy {
 		if every(g.allRejected(), func(node rejectedNode) bool { return !slices.ContainsFunc(node.obstacles, obstacle.invitesCorrection) }) && !g.blocksRollout {
 			continue
 		}
-		if found := filtered(p.candidatesFor(ctx, p.base, g), func(c candidate) bool { return every(c.remedies, gentle) }); len(found) > 0 {
+		if found := p.seek(ctx, g, gentle); len(found) > 0 {
 			steps = p.with(steps, g, widest(found))
 		}
 	}
@@ -85,7 +85,7 @@ func (p *prover) takeFirmerSteps(ctx context.Context, best attempt) attempt {
 		if best.after[p.topOf(g)].waiting == 0 || p.effort <= 0 {
 			continue
 		}
-		firm := filtered(p.candidatesFor(ctx, p.base, g), func(c candidate) bool {
+		firm := filtered(p.candidatesFor(ctx, g), func(c candidate) bool {
 			return every(c.remedies, func(r remedy) bool { return r.invasiveness <= addLabel || r.newNodes != nil })
 		})
 		for _, c := range firstFew(firm, 2) {

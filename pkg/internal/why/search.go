@@ -51,19 +51,30 @@ type search struct {
 	nodes []string
 	// podEditable is false when the pod comes from a template that cannot be patched.
 	podEditable bool
+	wanted      func(remedy) bool
 	steps       int
 	found       []candidate
 }
 
 // candidatesFor returns what might place the group's pods, least invasive first.
-func (a *asker) candidatesFor(ctx context.Context, base *whatif.World, g *group) []candidate {
-	if g.candidates != nil {
-		return g.candidates
+func (p *prover) candidatesFor(ctx context.Context, g *group) []candidate {
+	if g.candidates == nil {
+		g.candidates = p.seek(ctx, g, func(remedy) bool { return true })
 	}
+	return g.candidates
+}
+
+// seek returns the candidates that hold only wanted remedies.
+func (p *prover) seek(ctx context.Context, g *group, wanted func(remedy) bool) []candidate {
+	// No controller runs during a search, so it need not copy what a simulation remembers.
+	if p.sketchPad == nil {
+		p.sketchPad = whatif.New(p.base.Scheduler().Fork())
+	}
+	a, base := p.asker, p.sketchPad
 	pod, top := g.pods[0], a.state.Top(g.pods[0])
 	found := []candidate{}
 	explore := func(w *whatif.World, nodes []string, chosen ...remedy) {
-		s := &search{asker: a, nodes: nodes, podEditable: a.editable(top)}
+		s := &search{asker: a, nodes: nodes, podEditable: a.editable(top), wanted: wanted}
 		s.extend(ctx, w, pod, chosen)
 		found = append(found, s.found...)
 	}
@@ -93,8 +104,7 @@ func (a *asker) candidatesFor(ctx context.Context, base *whatif.World, g *group)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(a.invasiveness(), b.invasiveness()) })
-	g.candidates = mapped(grouped(found, func(c candidate) string { return summaries(c.remedies) }), func(same []candidate) candidate { return same[0] })
-	return g.candidates
+	return mapped(grouped(found, func(c candidate) string { return summaries(c.remedies) }), func(same []candidate) candidate { return same[0] })
 }
 
 func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, chosen []remedy) {
@@ -104,7 +114,8 @@ func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, c
 	result := w.Scheduler().Check(ctx, pod, s.nodes[0])
 	if result.Feasible() {
 		if len(chosen) > 0 {
-			s.found = append(s.found, candidate{chosen, len(s.nodes), func(ctx context.Context) []string { return w.Scheduler().Feasible(ctx, pod) }})
+			sched := w.Scheduler()
+			s.found = append(s.found, candidate{chosen, len(s.nodes), func(ctx context.Context) []string { return sched.Feasible(ctx, pod) }})
 		}
 		return
 	}
@@ -127,7 +138,7 @@ func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, c
 }
 
 func (s *search) allows(r remedy, chosen []remedy) bool {
-	if slices.ContainsFunc(chosen, func(earlier remedy) bool { return earlier.summary == r.summary }) {
+	if !s.wanted(r) || slices.ContainsFunc(chosen, func(earlier remedy) bool { return earlier.summary == r.summary }) {
 		return false
 	}
 	if r.editPod != nil {

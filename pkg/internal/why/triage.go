@@ -35,6 +35,9 @@ func (a *asker) triage(ctx context.Context) error {
 		if err := a.examine(ctx, s); err != nil {
 			return err
 		}
+		for _, g := range s.groups {
+			g.keepSample()
+		}
 	}
 	outage := a.findNodesDown(subjects)
 	if err := a.findAllFixes(ctx, subjects); err != nil {

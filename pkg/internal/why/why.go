@@ -46,6 +46,8 @@ type asker struct {
 	answer *Answer
 	// settledWorld is World once everything that can be placed has been; see settled.
 	settledWorld *whatif.World
+	// sketchPad is settledWorld as the search for candidates uses it.
+	sketchPad *whatif.World
 	// explained counts the node checks spent on full explanations.
 	explained int
 	events    eventIndex

@@ -14,7 +14,7 @@ import (
 
 // packageOrder is that of docs/architecture.md. A package imports only those before it.
 var packageOrder = []string{
-	"report", "phrase", "cluster", "kubectl", "selectors", "emulation", "source",
+	"report", "lists", "phrase", "cluster", "kubectl", "selectors", "emulation", "source",
 	"workload", "scheduling", "whatif", "ownership", "spread", "why", "render", "cmd",
 }
 

@@ -268,3 +268,15 @@ profiles:
     args: {addedAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: fenced, operator: Exists}]}]}}}`)
 	c.Ask("why stale --scheduler-config config.yaml").Exit(1).Codes(report.Unschedulable).Mentions("addedAffinity needs label fenced", "gpu-share.invalid", "Coscheduling")
 }
+
+func TestWhyOffersNoFixForRoomThatIsAboutToBeFree(t *testing.T) {
+	c := harness.Shared(t)
+	c.Create(`
+{kind: Node, name: a}
+---
+{kind: Pod, name: leaving, annotations: {test/hold: ""}, spec: {nodeName: a, containers: [{resources: {requests: {cpu: "3"}}}]}}`)
+	c.Kubectl("delete pod leaving --wait=false --grace-period 600")
+	c.Create(`{kind: Pod, name: next, spec: {containers: [{resources: {requests: {cpu: "3"}}}]}}`)
+
+	c.Ask("why next").Exit(1).Codes(report.Unschedulable).Mentions("pod/leaving (terminating)", "No fix should be needed").Omits("Add 1 node")
+}

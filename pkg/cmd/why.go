@@ -2,13 +2,15 @@ package cmd
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/why"
@@ -49,7 +51,9 @@ namespace is triaged, and one plan is made for all waiting pods.`,
 func (*whyAnalysis) needs(namespace string) []cluster.Need { return why.Needs(namespace) }
 
 func (a *whyAnalysis) answer(ctx context.Context, q question) (answer, error) {
-	result, err := why.Explain(ctx, why.Question{World: q.world, Supposing: q.supposing(), Drained: q.drained, Scope: q.scope, Node: a.node, Shell: q.shell})
+	result, err := why.Explain(ctx, why.Question{
+		World: q.world, Supposing: q.supposing(), Gone: q.gone(), Drained: q.drained, Scope: q.scope, Node: a.node, Shell: q.shell,
+	})
 	if err != nil {
 		return answer{}, err
 	}
@@ -69,10 +73,20 @@ func (q *question) supposing() string {
 		parts = append(parts, "without "+phrase.And(q.without))
 	}
 	if len(q.drain) > 0 {
-		parts = append(parts, fmt.Sprintf("on draining %s", phrase.And(q.drain)))
+		parts = append(parts, "on draining "+phrase.And(q.drain))
 	}
 	if q.changed && len(parts) == 0 {
 		return "once scaled"
 	}
 	return strings.Join(parts, ", ")
+}
+
+// gone returns the bare pods in scope that lost or drained nodes take with them.
+func (q *question) gone() []*corev1.Pod {
+	if len(q.lost)+len(q.drained) == 0 || len(q.scope.Targets) > 0 {
+		return nil
+	}
+	return lists.Filter(q.before.Pods.In(q.scope.Namespace), func(pod *corev1.Pod) bool {
+		return metav1.GetControllerOfNoCopy(pod) == nil && cluster.Active(pod) && q.scope.Selects(pod.Labels) && q.state.Pods.Get(pod.Namespace, pod.Name) == nil
+	})
 }

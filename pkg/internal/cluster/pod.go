@@ -40,3 +40,19 @@ func (s *State) Serving(pod *corev1.Pod) bool {
 	node := s.Nodes.Get("", pod.Spec.NodeName)
 	return node == nil || !Down(node)
 }
+
+// Attracting returns the required terms of the pod affinity.
+func Attracting(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
+	if spec.Affinity == nil || spec.Affinity.PodAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// Repelling returns the required terms of the pod anti-affinity.
+func Repelling(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
+	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}

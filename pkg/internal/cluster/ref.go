@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -49,6 +50,9 @@ func Short(ref report.Ref) string {
 	}
 	return strings.ToLower(GroupKind(ref).String()) + "/" + ref.Name
 }
+
+// Shorts is Short for each of refs.
+func Shorts(refs []report.Ref) []string { return lists.Map(refs, Short) }
 
 // ShortFrom is Short for a reader who is looking at namespace: it names any other one.
 func ShortFrom(namespace string, ref report.Ref) string {

@@ -77,7 +77,7 @@ func (s *space) handovers() []report.Finding {
 }
 
 func hand(handovers *ordered[string, handover], controllers []cluster.Object, obj cluster.Object) {
-	h := handovers.at(strings.Join(shorts(cluster.RefsOf(controllers)), " "))
+	h := handovers.at(strings.Join(cluster.Shorts(cluster.RefsOf(controllers)), " "))
 	h.controllers, h.objects = controllers, append(h.objects, obj)
 }
 

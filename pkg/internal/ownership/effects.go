@@ -57,7 +57,7 @@ func (s *space) ifDeleted(pod *corev1.Pod) string {
 	controller, chain := s.State.Controller(pod), s.chain(pod)
 	switch adopters := s.claims.adopters[cluster.RefOf(pod)]; {
 	case len(chain) == 0 && len(adopters) > 0:
-		return phrase.Or(shorts(adopters[:min(len(adopters), 3)])) + " will adopt it."
+		return phrase.Or(cluster.Shorts(adopters[:min(len(adopters), 3)])) + " will adopt it."
 	case len(chain) == 0:
 		return "Delete it and nothing replaces it."
 	case len(adopters) > 0:

@@ -60,16 +60,8 @@ func witnessOf(holders []*holder, like map[string]string) string {
 	return written(witness.AsSelectorPreValidated())
 }
 
-func shorts(refs []report.Ref) []string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = cluster.Short(ref)
-	}
-	return names
-}
-
 // few names three of refs and counts the rest.
-func few(refs []report.Ref) string { return phrase.Few(shorts(refs)) }
+func few(refs []report.Ref) string { return phrase.Few(cluster.Shorts(refs)) }
 
 func podsOfWorkload(count int, workload report.Ref) string {
 	switch {

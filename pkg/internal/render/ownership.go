@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -16,15 +15,7 @@ import (
 
 // Ownership writes the answer of `who-owns`, as fully as fits one screen.
 func Ownership(p *Page, a *ownership.Answer) {
-	const screenLines, mostOfEach = 40, 12
-	for most := mostOfEach; ; most-- {
-		view := ownershipView{Page: &Page{Options: p.Options}, Answer: a, most: most}
-		view.write()
-		if text := view.text.Bytes(); p.Wide || most == 1 || bytes.Count(text, []byte("\n")) <= screenLines {
-			p.text.Write(text)
-			return
-		}
-	}
+	p.onOneScreen(func(draft *Page, most int) { ownershipView{Page: draft, Answer: a, most: most}.write() })
 }
 
 // ownershipView is one attempt at a screen, with at most so many rows in each of its parts.

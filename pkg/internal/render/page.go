@@ -47,6 +47,19 @@ func (p *Page) WriteTo(w io.Writer) (int64, error) {
 	return int64(n), err
 }
 
+// onOneScreen has draw write with at most so many rows in each part, and fewer until it all fits.
+func (p *Page) onOneScreen(draw func(draft *Page, most int)) {
+	const screenLines, mostOfEach = 40, 12
+	for most := mostOfEach; ; most-- {
+		draft := &Page{Options: p.Options}
+		draw(draft, most)
+		if text := bytes.TrimRight(draft.text.Bytes(), "\n"); p.Wide || most == 1 || bytes.Count(text, []byte("\n")) < screenLines {
+			p.text.Write(draft.text.Bytes())
+			return
+		}
+	}
+}
+
 // headline writes the answer.
 func (p *Page) headline(text string) {
 	for _, line := range wrap(text, width) {

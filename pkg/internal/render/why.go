@@ -14,13 +14,17 @@ import (
 
 // Why writes the answer of `why`.
 func Why(p *Page, a *why.Answer) {
+	p.onOneScreen(func(draft *Page, most int) { draft.why(a, most) })
+}
+
+func (p *Page) why(a *why.Answer, most int) {
 	p.headline(a.Headline)
-	p.triage(a)
+	p.triage(a, max(most, 4))
 	p.revisions(a.Revisions)
-	sections := a.Sections[:p.limit(len(a.Sections), 1)]
+	sections := a.Sections[:p.limit(len(a.Sections), max(most/4, 1))]
 	findings := slices.DeleteFunc(slices.Clone(a.Report.Findings), func(f report.Finding) bool { return !p.Wide && slices.Contains(a.Told, f.Code) })
 	for i, section := range sections {
-		p.evidence(section)
+		p.evidence(section, max(most, 3))
 		if i == len(sections)-1 {
 			p.whyFindings(findings, len(section.Fixes) > 0)
 		}
@@ -34,7 +38,7 @@ func Why(p *Page, a *why.Answer) {
 	if len(sections) == 0 {
 		p.whyFindings(findings, false)
 	}
-	p.plan(a.Report.Plan)
+	p.plan(a.Report.Plan, max(most+1, 3))
 	p.gaps(a.Report.Gaps)
 	p.blank()
 	p.next(a.Next)
@@ -50,7 +54,7 @@ func (p *Page) whyFindings(findings []report.Finding, fixesFollow bool) {
 	p.findings(findings, 4)
 }
 
-func (p *Page) triage(a *why.Answer) {
+func (p *Page) triage(a *why.Answer, most int) {
 	marked := false
 	rowsOf := func(rows []why.Row, columns func(why.Row) []string) []row {
 		var table []row
@@ -78,7 +82,7 @@ func (p *Page) triage(a *why.Answer) {
 		if !a.ManyNamespaces {
 			header = header[1:]
 		}
-		shown := p.limit(len(a.Waiting), 6)
+		shown := p.limit(len(a.Waiting), most)
 		p.blank()
 		p.table(0, header, rowsOf(a.Waiting[:shown], func(r why.Row) []string { return []string{r.Waiting + bracketed(r.Age), r.Cause} }))
 		p.more(len(a.Waiting)-shown, "workload")
@@ -93,7 +97,7 @@ func (p *Page) triage(a *why.Answer) {
 		p.table(2, nil, rowsOf(rows[:shown], func(r why.Row) []string { return []string{r.Cause} }))
 		p.more(len(rows)-shown, "workload")
 	}
-	unwell := func() { others("Not waiting for a node, but not well:", a.Unwell, max(3, 12-3*len(a.Waiting))) }
+	unwell := func() { others("Not waiting for a node, but not well:", a.Unwell, max(3, most-len(a.Waiting))) }
 	// A Service that is down comes first, whichever table it is in.
 	if len(a.Unwell) > 0 && strings.Contains(a.Unwell[0].Cause, " DOWN") {
 		unwell()
@@ -102,7 +106,7 @@ func (p *Page) triage(a *why.Answer) {
 		waiting()
 		unwell()
 	}
-	others("Well:", a.Well, max(2, 12-3*len(a.Waiting)-len(a.Unwell)))
+	others("Well:", a.Well, max(2, most-len(a.Waiting)-len(a.Unwell)))
 	notes := a.Notes
 	if marked {
 		notes = append([]string{"* The nodes that are down have a part in it."}, notes...)
@@ -145,7 +149,7 @@ func (p *Page) fixes(s why.Section) {
 		p.step(i, text, fix.Costs, slices.Concat(fix.Commands, fix.First))
 	}
 	if s.NoFix != "" {
-		p.paragraph(0, "No safe fix: "+s.NoFix+".")
+		p.paragraph(0, phrase.Capital(s.NoFix)+".")
 	}
 	p.wouldNotHelp(s.WouldNotHelp)
 }
@@ -166,7 +170,7 @@ func (p *Page) wouldNotHelp(remedies []string) {
 	}
 }
 
-func (p *Page) plan(plan *report.Plan) {
+func (p *Page) plan(plan *report.Plan, most int) {
 	if plan == nil {
 		return
 	}
@@ -174,10 +178,7 @@ func (p *Page) plan(plan *report.Plan) {
 	if len(plan.Steps) > 0 {
 		p.paragraph(0, fmt.Sprintf("Plan, simulated as a whole; it places %d of %s:", plan.Places, phrase.Count(plan.Waiting, "waiting pod")))
 	}
-	shown := p.limit(len(plan.Steps), 5)
-	if shown < len(plan.Steps) {
-		shown = 3
-	}
+	shown := p.limit(len(plan.Steps), most)
 	for i, step := range plan.Steps[:shown] {
 		p.step(i, step.Summary+".", step.Costs, step.Commands)
 	}

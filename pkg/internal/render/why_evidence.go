@@ -9,10 +9,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/why"
 )
 
-// mostReasons is the number of reasons after which no further group of nodes is started.
-const mostReasons = 7
-
-func (p *Page) evidence(s why.Section) {
+// evidence starts no further group of nodes after mostReasons reasons.
+func (p *Page) evidence(s why.Section, mostReasons int) {
 	if s.Title != "" {
 		p.blank()
 		p.paragraph(0, s.Title)
@@ -20,9 +18,9 @@ func (p *Page) evidence(s why.Section) {
 	p.checks(s.Checks)
 	p.scores(s.Scores)
 	if p.Wide && s.EachNode != nil {
-		p.nodeGroups(s.EachNode())
+		p.nodeGroups(s.EachNode(), mostReasons)
 	} else {
-		p.nodeGroups(s.Nodes)
+		p.nodeGroups(s.Nodes, mostReasons)
 	}
 	if len(s.Notes) > 0 && len(s.Nodes)+len(s.Checks) == 0 && (s.Scores == nil || s.Scores.Rival == "") {
 		p.blank()
@@ -32,7 +30,7 @@ func (p *Page) evidence(s why.Section) {
 	}
 }
 
-func (p *Page) nodeGroups(groups []why.NodeGroup) {
+func (p *Page) nodeGroups(groups []why.NodeGroup, mostReasons int) {
 	var rows []row
 	hidden, told := 0, map[why.Reason]bool{}
 	for i, group := range groups {

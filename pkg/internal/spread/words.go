@@ -5,9 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
-	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
 // tally counts equal words: "2 Pending, 1 Terminating".
@@ -21,14 +18,6 @@ func tally(words []string) string {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 	}
 	return strings.Join(parts, ", ")
-}
-
-func shortNames(refs []report.Ref) []string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = cluster.Short(ref)
-	}
-	return names
 }
 
 // Named writes a domain with its kind, unless its name says that: "zone a", "zone-a", "rack r2".

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -20,17 +21,9 @@ type EvictionRefusedError struct{ Budgets []report.Ref }
 
 func (e *EvictionRefusedError) Error() string {
 	if len(e.Budgets) > 1 {
-		return phrase.And(shortNames(e.Budgets)) + " cover the same pod, and eviction refuses a pod that has more than one budget"
+		return phrase.And(cluster.Shorts(e.Budgets)) + " cover the same pod, and eviction refuses a pod that has more than one budget"
 	}
 	return cluster.Short(e.Budgets[0]) + " allows no eviction"
-}
-
-func shortNames(refs []report.Ref) []string {
-	names := make([]string, len(refs))
-	for i, ref := range refs {
-		names[i] = cluster.Short(ref)
-	}
-	return names
 }
 
 // Evict asks the eviction API to delete a pod, which debits its budget. The pod goes, and its controller
@@ -97,30 +90,16 @@ func (w *World) Drain(ctx context.Context, names []string) error {
 			before = -1
 		}
 	}
-	for _, pods := range groupBy(remaining, func(pod *corev1.Pod) string { return fmt.Sprint(refusals[cluster.RefOf(pod)].Budgets) }) {
+	for _, pods := range lists.Group(remaining, func(pod *corev1.Pod) string { return fmt.Sprint(refusals[cluster.RefOf(pod)].Budgets) }) {
 		w.findings = append(w.findings, w.blocked(refusals[cluster.RefOf(pods[0])], pods))
 	}
 	return nil
 }
 
-// groupBy splits pods by a key, keeping their order.
-func groupBy[K comparable](pods []*corev1.Pod, key func(*corev1.Pod) K) [][]*corev1.Pod {
-	var groups [][]*corev1.Pod
-	position := map[K]int{}
-	for _, pod := range pods {
-		k := key(pod)
-		if _, found := position[k]; !found {
-			position[k], groups = len(groups), append(groups, nil)
-		}
-		groups[position[k]] = append(groups[position[k]], pod)
-	}
-	return groups
-}
-
 // involving lists these pods' workloads, and then the pods.
 func (w *World) involving(pods []*corev1.Pod) []report.Ref {
 	var refs []report.Ref
-	for _, group := range groupBy(pods, func(pod *corev1.Pod) report.Ref { return w.state.Top(pod) }) {
+	for _, group := range lists.Group(pods, func(pod *corev1.Pod) report.Ref { return w.state.Top(pod) }) {
 		if top := w.state.Top(group[0]); !cluster.Pod.Is(top) {
 			refs = append(refs, top)
 		}
@@ -150,7 +129,7 @@ func (w *World) blocked(refusal *EvictionRefusedError, pods []*corev1.Pod) repor
 // lossesOf warns of the pods that kubectl drain refuses to evict unless it is told to, since something is lost.
 func (w *World) lossesOf(pods []*corev1.Pod) []report.Finding {
 	var findings []report.Finding
-	for _, group := range groupBy(pods, func(pod *corev1.Pod) report.Ref { return w.state.Top(pod) }) {
+	for _, group := range lists.Group(pods, func(pod *corev1.Pod) report.Ref { return w.state.Top(pod) }) {
 		top := w.state.Top(group[0])
 		if cluster.Pod.Is(top) {
 			finding := report.Unowned.Finding(

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
@@ -114,7 +115,7 @@ func (r *run) mayHelp(events []event, pod *corev1.Pod) bool {
 // watchedBy returns a test for the pods that each of pod's required rules counts.
 func (r *run) watchedBy(pod *corev1.Pod) []func(*corev1.Pod) bool {
 	var watched []func(*corev1.Pod) bool
-	for _, term := range slices.Concat(attracting(pod), repelling(pod)) {
+	for _, term := range slices.Concat(cluster.Attracting(&pod.Spec), cluster.Repelling(&pod.Spec)) {
 		watched = append(watched, r.scheduler.TermMatcher(pod, term))
 	}
 	for _, constraint := range pod.Spec.TopologySpreadConstraints {
@@ -128,24 +129,10 @@ func (r *run) watchedBy(pod *corev1.Pod) []func(*corev1.Pod) bool {
 }
 
 func (r *run) repels(placed, pod *corev1.Pod) bool {
-	return slices.ContainsFunc(repelling(placed), func(term corev1.PodAffinityTerm) bool {
+	return slices.ContainsFunc(cluster.Repelling(&placed.Spec), func(term corev1.PodAffinityTerm) bool {
 		elsewhere := placed.Namespace != pod.Namespace && len(term.Namespaces) == 0 && term.NamespaceSelector == nil
 		return !elsewhere && r.scheduler.TermMatcher(placed, term)(pod)
 	})
-}
-
-func attracting(pod *corev1.Pod) []corev1.PodAffinityTerm {
-	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAffinity != nil {
-		return affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-	}
-	return nil
-}
-
-func repelling(pod *corev1.Pod) []corev1.PodAffinityTerm {
-	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
-		return affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-	}
-	return nil
 }
 
 func hasClaims(pod *corev1.Pod) bool {

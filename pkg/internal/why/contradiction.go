@@ -8,6 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // contradiction says why no node could ever satisfy the pod's own rules, or returns "".
@@ -26,7 +29,7 @@ func (in *inspector) labelContradiction() string {
 			implied.MatchExpressions = append(implied.MatchExpressions, corev1.NodeSelectorRequirement{Key: constraint.TopologyKey, Operator: corev1.NodeSelectorOpExists})
 		}
 	}
-	for _, term := range attracting(&in.pod.Spec) {
+	for _, term := range cluster.Attracting(&in.pod.Spec) {
 		implied.MatchExpressions = append(implied.MatchExpressions, corev1.NodeSelectorRequirement{Key: term.TopologyKey, Operator: corev1.NodeSelectorOpExists})
 	}
 	var conflicts []string
@@ -39,13 +42,13 @@ func (in *inspector) labelContradiction() string {
 			return ""
 		}
 	}
-	return clauses(distinct(conflicts)...)
+	return clauses(lists.Distinct(conflicts)...)
 }
 
 // affinityContradiction finds a pod that must be beside the very pods that it must stay away from.
 func affinityContradiction(pod *corev1.Pod) string {
-	for _, near := range attracting(&pod.Spec) {
-		for _, away := range repelling(&pod.Spec) {
+	for _, near := range cluster.Attracting(&pod.Spec) {
+		for _, away := range cluster.Repelling(&pod.Spec) {
 			if near.TopologyKey == away.TopologyKey && slices.Equal(near.Namespaces, away.Namespaces) &&
 				equality.Semantic.DeepEqual(near.NamespaceSelector, away.NamespaceSelector) && implies(near.LabelSelector, away.LabelSelector) {
 				return fmt.Sprintf("it must share its %s with a pod with %s, and with none with %s",
@@ -64,7 +67,7 @@ func implies(narrow, wide *metav1.LabelSelector) bool {
 			return nil
 		}
 		all, _ := parsed.Requirements()
-		return mapped(all, func(r labels.Requirement) string { return r.String() })
+		return lists.Map(all, func(r labels.Requirement) string { return r.String() })
 	}
-	return narrow != nil && wide != nil && every(requirements(wide), func(r string) bool { return slices.Contains(requirements(narrow), r) })
+	return narrow != nil && wide != nil && lists.Every(requirements(wide), func(r string) bool { return slices.Contains(requirements(narrow), r) })
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
@@ -52,11 +53,11 @@ func requestWords(claim *resourcev1.ResourceClaim) string {
 		}
 		return text
 	}
-	return phrase.And(mapped(claim.Spec.Devices.Requests, func(request resourcev1.DeviceRequest) string {
+	return phrase.And(lists.Map(claim.Spec.Devices.Requests, func(request resourcev1.DeviceRequest) string {
 		if exactly := request.Exactly; exactly != nil {
 			return one(exactly.DeviceClassName, exactly.Count, exactly.Selectors)
 		}
-		return phrase.Or(mapped(request.FirstAvailable, func(r resourcev1.DeviceSubRequest) string { return one(r.DeviceClassName, r.Count, r.Selectors) }))
+		return phrase.Or(lists.Map(request.FirstAvailable, func(r resourcev1.DeviceSubRequest) string { return one(r.DeviceClassName, r.Count, r.Selectors) }))
 	}))
 }
 
@@ -76,7 +77,7 @@ func (in *inspector) deviceStock(node *corev1.Node) string {
 	case len(stock.holders) == 0:
 		return fmt.Sprintf("its %s will not do", phrase.Count(stock.devices, "free device"))
 	default:
-		return fmt.Sprintf("%d of %s held by %s", len(stock.holders), phrase.Count(stock.devices, "device"), phrase.Few(distinct(stock.holders)))
+		return fmt.Sprintf("%d of %s held by %s", len(stock.holders), phrase.Count(stock.devices, "device"), phrase.Few(lists.Distinct(stock.holders)))
 	}
 }
 

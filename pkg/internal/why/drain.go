@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -17,13 +18,13 @@ func (a *asker) drainVerdict() string {
 	}
 	var budgets []report.Ref
 	for _, finding := range a.World.Findings() {
-		budgets = append(budgets, filtered(finding.Objects, cluster.PodDisruptionBudget.Is)...)
+		budgets = append(budgets, lists.Filter(finding.Objects, cluster.PodDisruptionBudget.Is)...)
 	}
 	displaced := a.World.Displaced()
-	unplaced := len(filtered(displaced, cluster.Waiting)) + len(a.World.Unreplaced())
+	unplaced := len(lists.Filter(displaced, cluster.Waiting)) + len(a.World.Unreplaced())
 	switch {
 	case len(budgets) > 0:
-		return fmt.Sprintf("The drain would stop at %s. ", phrase.Few(mapped(distinct(budgets), func(ref report.Ref) string { return cluster.ShortFrom(a.Scope.Namespace, ref) })))
+		return fmt.Sprintf("The drain would stop at %s. ", phrase.Few(lists.Map(lists.Distinct(budgets), func(ref report.Ref) string { return cluster.ShortFrom(a.Scope.Namespace, ref) })))
 	case unplaced > 0:
 		return fmt.Sprintf("The drain would leave %s without a replacement. ", phrase.Count(unplaced, "evicted pod"))
 	case !a.state.Knows(cluster.Pod, "") || !a.state.Knows(cluster.PodDisruptionBudget, "") || slices.ContainsFunc(displaced, a.doubtedFit):

@@ -9,6 +9,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -26,9 +27,9 @@ func (a *asker) findDrift(ctx context.Context, s *subject) {
 			break
 		}
 		in := a.inspect(a.World.Scheduler(), pod)
-		broken := filtered(in.obstacles(in.sched.Check(ctx, in.pod, pod.Spec.NodeName)), obstacle.ownRule)
+		broken := lists.Filter(in.obstacles(in.sched.Check(ctx, in.pod, pod.Spec.NodeName)), obstacle.ownRule)
 		if len(broken) > 0 {
-			drifted, first = append(drifted, pod), orElse(first, broken)
+			drifted, first = append(drifted, pod), lists.OrElse(first, broken)
 		}
 	}
 	if len(drifted) == 0 {
@@ -51,22 +52,22 @@ func (a *asker) driftSuspects(pods []*corev1.Pod) []*corev1.Pod {
 		affinity *corev1.Affinity
 		selector string
 	}
-	placed := filtered(pods, func(pod *corev1.Pod) bool {
+	placed := lists.Filter(pods, func(pod *corev1.Pod) bool {
 		return (pod.Spec.Affinity != nil || len(pod.Spec.NodeSelector) > 0) && cluster.Active(pod) && a.state.Nodes.Get("", pod.Spec.NodeName) != nil
 	})
 	var suspects []*corev1.Pod
-	for _, alike := range grouped(placed, func(pod *corev1.Pod) rules { return rules{pod.Spec.Affinity, fmt.Sprint(pod.Spec.NodeSelector)} }) {
+	for _, alike := range lists.Group(placed, func(pod *corev1.Pod) rules { return rules{pod.Spec.Affinity, fmt.Sprint(pod.Spec.NodeSelector)} }) {
 		required := nodeaffinity.GetRequiredNodeAffinity(alike[0])
 		in := &inspector{sched: a.World.Scheduler(), state: a.state, pod: alike[0]}
 		counted := func(term corev1.PodAffinityTerm) termPods { return in.byDomain(term, in.matching(term)) }
-		together, apart := mapped(attracting(&alike[0].Spec), counted), mapped(repelling(&alike[0].Spec), counted)
-		suspects = append(suspects, filtered(alike, func(pod *corev1.Pod) bool {
+		together, apart := lists.Map(cluster.Attracting(&alike[0].Spec), counted), lists.Map(cluster.Repelling(&alike[0].Spec), counted)
+		suspects = append(suspects, lists.Filter(alike, func(pod *corev1.Pod) bool {
 			node := a.state.Nodes.Get("", pod.Spec.NodeName)
 			hasOther := func(t termPods) bool {
 				return slices.ContainsFunc(t.beside(node), func(other *corev1.Pod) bool { return other.UID != pod.UID })
 			}
 			matches, _ := required.Match(node)
-			return !matches || !every(together, hasOther) || slices.ContainsFunc(apart, hasOther)
+			return !matches || !lists.Every(together, hasOther) || slices.ContainsFunc(apart, hasOther)
 		})...)
 	}
 	return suspects

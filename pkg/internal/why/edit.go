@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -31,16 +32,16 @@ func (a *asker) editable(top report.Ref) bool {
 
 // playable turns a candidate's changes to the pod into one change of its top controller.
 func (a *asker) playable(g *group, c candidate) ([]remedy, error) {
-	edits := filtered(c.remedies, func(r remedy) bool { return r.editPod != nil })
-	others := filtered(c.remedies, func(r remedy) bool { return r.editPod == nil })
+	edits := lists.Filter(c.remedies, func(r remedy) bool { return r.editPod != nil })
+	others := lists.Filter(c.remedies, func(r remedy) bool { return r.editPod == nil })
 	if len(edits) == 0 {
 		return others, nil
 	}
 	top := a.state.Top(g.pods[0])
 	joint := remedy{
 		invasiveness: candidate{remedies: edits}.invasiveness(), edited: top,
-		summary: fmt.Sprintf("in %s, %s", cluster.Short(top), phrase.And(mapped(edits, func(r remedy) string { return r.summary }))),
-		costs:   slices.Concat(mapped(edits, func(r remedy) []string { return r.costs })...),
+		summary: fmt.Sprintf("in %s, %s", cluster.Short(top), phrase.And(lists.Map(edits, func(r remedy) string { return r.summary }))),
+		costs:   slices.Concat(lists.Map(edits, func(r remedy) []string { return r.costs })...),
 	}
 	edit := func(spec *corev1.PodSpec) {
 		for _, r := range edits {
@@ -77,7 +78,7 @@ func (a *asker) editSteps(g *group, top cluster.Object, edit func(*corev1.PodSpe
 	}
 	switch edited := edited.(type) {
 	case *corev1.Pod:
-		if every(patch, func(op patchOperation) bool { return strings.HasPrefix(op.Path, "/spec/tolerations") }) {
+		if lists.Every(patch, func(op patchOperation) bool { return strings.HasPrefix(op.Path, "/spec/tolerations") }) {
 			return []remedy{a.patchStep(ref, patch)}, nil
 		}
 		fresh := workload.CopyOf(edited)
@@ -96,7 +97,7 @@ func (a *asker) editSteps(g *group, top cluster.Object, edit func(*corev1.PodSpe
 	steps := []remedy{a.patchStep(ref, patch)}
 	// Only a Deployment always replaces a pod that is not running.
 	if !cluster.Deployment.Is(ref) {
-		steps = append(steps, a.deleteStep(filtered(a.state.PodsOf(top), cluster.Waiting)))
+		steps = append(steps, a.deleteStep(lists.Filter(a.state.PodsOf(top), cluster.Waiting)))
 	}
 	return steps, nil
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -77,24 +78,24 @@ func (a *asker) doubtedFit(pod *corev1.Pod) bool {
 
 // findPredictedPreemption reports the pods that the simulation could place only by evicting others.
 func (a *asker) findPredictedPreemption(s *subject) {
-	pods := filtered(s.pods, func(pod *corev1.Pod) bool { return a.World.PreemptionBy(pod) != nil && !a.doubtedFit(pod) })
+	pods := lists.Filter(s.pods, func(pod *corev1.Pod) bool { return a.World.PreemptionBy(pod) != nil && !a.doubtedFit(pod) })
 	if len(pods) == 0 {
 		return
 	}
-	victims := slices.Concat(mapped(pods, func(pod *corev1.Pod) []report.Ref { return a.World.PreemptionBy(pod).Victims })...)
-	text := fmt.Sprintf("would fit on %s only by evicting %s", phrase.Few(distinct(mapped(pods, nodeOf))),
-		phrase.Few(mapped(victims, func(ref report.Ref) string { return cluster.ShortFrom(s.ref.Namespace, ref) })))
+	victims := slices.Concat(lists.Map(pods, func(pod *corev1.Pod) []report.Ref { return a.World.PreemptionBy(pod).Victims })...)
+	text := fmt.Sprintf("would fit on %s only by evicting %s", phrase.Few(lists.Distinct(lists.Map(pods, nodeOf))),
+		phrase.Few(lists.Map(victims, func(ref report.Ref) string { return cluster.ShortFrom(s.ref.Namespace, ref) })))
 	a.find(report.Preempting.Finding(s.who(pods)+": "+text+".", "Add room first, so that no pod has to go.", append(s.refs(pods), victims...)...))
 	s.troubles = append(s.troubles, text)
 }
 
 func (in *inspector) nodeEntries(decision *scheduling.Decision) []report.Node {
-	return mapped(decision.Nodes, func(result scheduling.NodeResult) report.Node {
+	return lists.Map(decision.Nodes, func(result scheduling.NodeResult) report.Node {
 		entry := report.Node{Name: result.Node.Name, Feasible: result.Feasible(), Scores: result.Scores}
 		if result.Scores != nil {
 			entry.Score = &result.Score
 		}
-		entry.Rejections = mapped(result.Rejections, func(r scheduling.Rejection) report.Rejection {
+		entry.Rejections = lists.Map(result.Rejections, func(r scheduling.Rejection) report.Rejection {
 			return report.Rejection{Plugin: r.Plugin, Reasons: r.Reasons, Evidence: in.evidence(r, result.Node)}
 		})
 		return entry
@@ -103,7 +104,7 @@ func (in *inspector) nodeEntries(decision *scheduling.Decision) []report.Node {
 
 // replicas counts the subject's pods that have a node or will get one.
 func (a *asker) replicas(s *subject) *report.Replicas {
-	placed := len(filtered(s.pods, func(pod *corev1.Pod) bool { return cluster.Active(pod) && !cluster.Waiting(pod) && !a.doubtedFit(pod) }))
+	placed := len(lists.Filter(s.pods, func(pod *corev1.Pod) bool { return cluster.Active(pod) && !cluster.Waiting(pod) && !a.doubtedFit(pod) }))
 	for _, g := range s.groups {
 		if g.verdict == report.VerdictSchedulable || g.verdict == report.VerdictPreempting {
 			placed += len(g.pods)

@@ -17,13 +17,6 @@ import (
 // eventIndex holds each object's events, oldest first.
 type eventIndex map[types.UID][]*corev1.Event
 
-func eventTime(event *corev1.Event) time.Time {
-	if event.Series != nil {
-		return event.Series.LastObservedTime.Time
-	}
-	return cmp.Or(event.LastTimestamp.Time, event.EventTime.Time, event.CreationTimestamp.Time)
-}
-
 func reporter(event *corev1.Event) string {
 	return cmp.Or(event.ReportingController, event.Source.Component)
 }
@@ -32,7 +25,7 @@ func reporter(event *corev1.Event) string {
 func (a *asker) latestEvent(pod *corev1.Pod, wanted func(*corev1.Event) bool) *corev1.Event {
 	if a.events == nil {
 		a.events = eventIndex{}
-		for _, event := range slices.SortedStableFunc(a.state.Events.All(), func(a, b *corev1.Event) int { return eventTime(a).Compare(eventTime(b)) }) {
+		for _, event := range slices.SortedStableFunc(a.state.Events.All(), func(a, b *corev1.Event) int { return cluster.EventTime(a).Compare(cluster.EventTime(b)) }) {
 			a.events[event.InvolvedObject.UID] = append(a.events[event.InvolvedObject.UID], event)
 		}
 	}
@@ -45,14 +38,15 @@ func (a *asker) latestEvent(pod *corev1.Pod, wanted func(*corev1.Event) bool) *c
 }
 
 func fromAutoscaler(event *corev1.Event) bool {
-	return strings.Contains(reporter(event), "autoscaler") || strings.Contains(reporter(event), "karpenter")
+	return strings.Contains(reporter(event), "autoscaler") || strings.Contains(reporter(event), "karpenter") ||
+		strings.Contains(event.Reason, "ScaleUp")
 }
 
 // autoscalerNote is what Cluster Autoscaler or Karpenter last said of any of the pods.
 func (a *asker) autoscalerNote(pods []*corev1.Pod) string {
 	for _, pod := range pods {
 		if event := a.latestEvent(pod, fromAutoscaler); event != nil {
-			return fmt.Sprintf("%s said %s ago: %s: %s", reporter(event), phrase.Age(a.state.Now, eventTime(event)), event.Reason, event.Message)
+			return fmt.Sprintf("%s said %s ago: %s: %s", cmp.Or(reporter(event), "an autoscaler"), phrase.Age(a.state.Now, cluster.EventTime(event)), event.Reason, event.Message)
 		}
 	}
 	return ""
@@ -65,7 +59,7 @@ func (a *asker) refusedAt(pod *corev1.Pod) time.Time {
 		return time.Time{}
 	}
 	if event := a.latestEvent(pod, func(e *corev1.Event) bool { return e.Reason == "FailedScheduling" && !fromAutoscaler(e) }); event != nil {
-		return eventTime(event)
+		return cluster.EventTime(event)
 	}
 	return cluster.PodCondition(pod, corev1.PodScheduled).LastTransitionTime.Time
 }

@@ -8,6 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -33,7 +35,7 @@ func (a *asker) findFixes(ctx context.Context, g *group) error {
 		return nil
 	}
 	if !g.proven() || len(g.doubts) > 0 || a.foreign(g.pods[0]) {
-		g.noFix = "none can be proven while " + g.doubtWords()
+		g.noFix = "no fix can be proven while " + g.doubtWords()
 		a.remedyWith(g)
 		return nil
 	}
@@ -41,9 +43,14 @@ func (a *asker) findFixes(ctx context.Context, g *group) error {
 	if err != nil {
 		return err
 	}
-	g.fixes = mapped(p.bestProofs(ctx, p.candidatesFor(ctx, g)), func(pr proof) report.Fix { return p.fix(ctx, pr) })
+	if !slices.ContainsFunc(g.pods, waitsIn(p.base)) {
+		g.noFix = "no fix should be needed: it gets a node once the pods that are terminating have gone"
+		a.remedyWith(g)
+		return nil
+	}
+	g.fixes = lists.Map(p.bestProofs(ctx, p.candidatesFor(ctx, g)), func(pr proof) report.Fix { return p.fix(ctx, pr) })
 	if len(g.fixes) == 0 {
-		g.noFix = a.whyNoFix(g)
+		g.noFix = noSafeFix + a.whyNoFix(g)
 	}
 	a.remedyWith(g)
 	return ctx.Err()
@@ -60,7 +67,7 @@ func (a *asker) remedyWith(g *group) {
 	case len(g.fixes) > 0:
 		findings[i].Remedy, findings[i].Commands = g.fixes[0].Summary+".", g.fixes[0].Commands
 	default:
-		findings[i].Remedy = "No safe fix: " + g.noFix + "."
+		findings[i].Remedy = phrase.Capital(g.noFix) + "."
 	}
 }
 
@@ -91,15 +98,15 @@ func (p *prover) bestProofs(ctx context.Context, candidates []candidate) []proof
 	}
 	// A fix that is more invasive than a whole one, and does less, is of no use.
 	if i := slices.IndexFunc(kept, complete); i >= 0 {
-		kept = slices.Concat(firstFew(kept[:i], fixesShown-1), filtered(kept[i:], complete))
+		kept = slices.Concat(lists.First(kept[:i], fixesShown-1), lists.Filter(kept[i:], complete))
 	}
-	return firstFew(kept, fixesShown)
+	return lists.First(kept, fixesShown)
 }
 
 // includesSortsOf reports whether c does every sort of thing that other does.
 func (c candidate) includesSortsOf(other candidate) bool {
 	sortOf := func(r remedy) invasiveness { return r.invasiveness / invasivenessStep }
-	return every(mapped(other.remedies, sortOf), func(sort invasiveness) bool { return slices.Contains(mapped(c.remedies, sortOf), sort) })
+	return lists.Every(lists.Map(other.remedies, sortOf), func(sort invasiveness) bool { return slices.Contains(lists.Map(c.remedies, sortOf), sort) })
 }
 
 // prove plays a candidate, and makes up for a shortfall with more nodes or a looser rollout.
@@ -112,7 +119,7 @@ func (p *prover) prove(ctx context.Context, c candidate) proof {
 	pr := proof{candidate: c, attempt: p.try(ctx, steps), rank: c.invasiveness()}
 	if c.addsNodes() && pr.places < p.before[top].waiting {
 		pr.attempt = p.trim(ctx, p.grow(ctx, pr.attempt))
-		if len(filtered(pr.steps, remedy.addsNodes)) == 0 {
+		if len(lists.Filter(pr.steps, remedy.addsNodes)) == 0 {
 			return proof{}
 		}
 	}
@@ -137,7 +144,7 @@ func (p *prover) fix(ctx context.Context, pr proof) report.Fix {
 	top := p.tops[0]
 	fix := report.Fix{Summary: summaries(pr.steps), Places: pr.places, Costs: p.sideEffects(pr.attempt, top)}
 	for _, step := range pr.steps {
-		fix.Commands, fix.Costs = append(fix.Commands, step.commands...), distinct(append(fix.Costs, step.costs...))
+		fix.Commands, fix.Costs = append(fix.Commands, step.commands...), lists.Distinct(append(fix.Costs, step.costs...))
 		if step.addsNodes() {
 			fix.AddNodes = append(fix.AddNodes, *step.newNodes)
 		}
@@ -148,8 +155,8 @@ func (p *prover) fix(ctx context.Context, pr proof) report.Fix {
 	if pr.opens != nil && fix.AddNodes == nil {
 		fix.Nodes = pr.opens(ctx)
 	} else {
-		landed := filtered(pr.after[top].pods, func(pod *corev1.Pod) bool { return !cluster.Waiting(pod) && pr.world.Predicted(pod) })
-		fix.Nodes = slices.Sorted(slices.Values(distinct(mapped(landed, nodeOf))))
+		landed := lists.Filter(pr.after[top].pods, func(pod *corev1.Pod) bool { return !cluster.Waiting(pod) && pr.world.Predicted(pod) })
+		fix.Nodes = slices.Sorted(slices.Values(lists.Distinct(lists.Map(landed, nodeOf))))
 	}
 	return fix
 }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -83,7 +84,7 @@ func (a *asker) diagnoseAlike(ctx context.Context, pods []*corev1.Pod) ([]*group
 		return nil, err
 	}
 	stillWaits := waitsIn(settled)
-	left := filtered(pods, stillWaits)
+	left := lists.Filter(pods, stillWaits)
 	if len(left) == 0 || g.decision.Preemption != nil && g.decision.Preemption.UnderWay {
 		return []*group{g}, nil
 	}
@@ -186,7 +187,7 @@ func (in *inspector) rejectedNodes(results []scheduling.NodeResult) [][]rejected
 
 func nearestFirst(nodes []rejectedNode) [][]rejectedNode {
 	slices.SortStableFunc(nodes, func(a, b rejectedNode) int { return cmp.Compare(a.distance, b.distance) })
-	return grouped(nodes, func(node rejectedNode) string {
+	return lists.Group(nodes, func(node rejectedNode) string {
 		var key strings.Builder
 		for _, o := range node.obstacles {
 			key.WriteString(o.label + o.need)
@@ -204,14 +205,14 @@ func (g *group) keepSample() {
 	g.shapes()
 	g.decision.Nodes = nil
 	for i, nodes := range g.rejected {
-		g.rejected[i] = slices.Clone(firstFew(nodes, mostNodesChanged+1))
+		g.rejected[i] = slices.Clone(lists.First(nodes, mostNodesChanged+1))
 	}
 }
 
 func (g *group) allRejected() []rejectedNode { return slices.Concat(g.rejected...) }
 
 func labelsOf(obstacles []obstacle) []string {
-	return distinct(mapped(obstacles, func(o obstacle) string { return o.label }))
+	return lists.Distinct(lists.Map(obstacles, func(o obstacle) string { return o.label }))
 }
 
 func (g *group) causeKey() string {
@@ -291,5 +292,5 @@ func (g *group) preemptionWords() string {
 }
 
 func gatesOf(pod *corev1.Pod) []string {
-	return mapped(pod.Spec.SchedulingGates, func(gate corev1.PodSchedulingGate) string { return gate.Name })
+	return lists.Map(pod.Spec.SchedulingGates, func(gate corev1.PodSchedulingGate) string { return gate.Name })
 }

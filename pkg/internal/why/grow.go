@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -32,7 +33,7 @@ func (p *prover) grow(ctx context.Context, start attempt) attempt {
 	}
 	for round := 0; round < mostRounds && (p.effort > 0 || round < fewestRounds) && ctx.Err() == nil; round++ {
 		shapes, waiting := p.usefulShapes(ctx, best)
-		onePerZone := mapped(grouped(shapes, func(shape report.AddNodes) string { return shape.Zone }), func(same []report.AddNodes) report.AddNodes { return same[0] })
+		onePerZone := lists.DistinctBy(shapes, func(shape report.AddNodes) string { return shape.Zone })
 		// Where comparing kinds is too dear, each zone gets the first that helps.
 		trials := slices.Collect(slices.Chunk(shapes, 1))
 		if len(shapes) > 0 && p.effort < 10*len(shapes)*p.state.Nodes.Len()*len(p.groups) {
@@ -96,18 +97,18 @@ func (p *prover) usefulShapes(ctx context.Context, current attempt) (useful []re
 		}
 		return probes[shape](pod)
 	}
-	for _, same := range grouped(p.groups, p.topOf) {
-		left := filtered(current.after[p.topOf(same[0])].pods, cluster.Waiting)
+	for _, same := range lists.Group(p.groups, p.topOf) {
+		left := lists.Filter(current.after[p.topOf(same[0])].pods, cluster.Waiting)
 		if len(left) == 0 {
 			continue
 		}
 		// The newest pod has the template as the steps so far have left it.
 		pod := slices.MaxFunc(left, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-		if helping := filtered(same[0].shapes(), func(shape report.AddNodes) bool { return fits(shape, pod) }); len(helping) > 0 {
+		if helping := lists.Filter(same[0].shapes(), func(shape report.AddNodes) bool { return fits(shape, pod) }); len(helping) > 0 {
 			useful, waiting = append(useful, helping...), waiting+len(left)
 		}
 	}
-	return distinct(useful), waiting
+	return lists.Distinct(useful), waiting
 }
 
 // trim takes out every step and node without which as many pods land.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
 
@@ -90,7 +91,7 @@ func (in *inspector) slipIn(r requirement, node *corev1.Node) (near labelSlip, f
 	for _, written := range r.Values {
 		// A value that some node has was meant. Only a wrong case is suspect while all those are down.
 		if how := slip(written, near.value); how != "" && (!census.anywhere.Has(written) || how == caseSlip && !census.onLiveNodes.Has(written)) {
-			near.how = phrase.And(distinct(filtered([]string{near.how, how}, func(s string) bool { return s != "" })))
+			near.how = phrase.And(lists.Distinct(lists.Filter([]string{near.how, how}, func(s string) bool { return s != "" })))
 			return near, true
 		}
 	}
@@ -114,7 +115,7 @@ func (in *inspector) nodeLabels(node *corev1.Node) []obstacle {
 func (in *inspector) ownLabelRules(node *corev1.Node) (o obstacle, rejects bool) {
 	rules := in.labelRules()
 	slipsCostLess := func(failing []requirement) int {
-		return 2*len(failing) - len(filtered(failing, func(r requirement) bool { _, near := in.slipIn(r, node); return near }))
+		return 2*len(failing) - len(lists.Filter(failing, func(r requirement) bool { _, near := in.slipIn(r, node); return near }))
 	}
 	inSelector := unmet(rules.selector, node)
 	inTerm, term, satisfied := closestTerm(rules.terms, node, slipsCostLess)
@@ -143,7 +144,7 @@ func (in *inspector) ownLabelRules(node *corev1.Node) (o obstacle, rejects bool)
 			remedy:  "Correct the pod's rule or the node's label.", near: cluster.RefOf(node),
 		})
 	}
-	o.has, o.shortBy = "has "+phrase.And(distinct(has)), 1-1/float64(len(failing))
+	o.has, o.shortBy = "has "+phrase.And(lists.Distinct(has)), 1-1/float64(len(failing))
 	o.partial = len(slips) < len(failing)
 	o.remedies = func(nodes []string) []remedy {
 		edit := labelEdit{failing: failing, fromSelector: len(inSelector), term: term}
@@ -205,7 +206,7 @@ func (e labelEdit) drop(hasPool bool) remedy {
 }
 
 func (e labelEdit) correct(slips []labelSlip) remedy {
-	corrected := phrase.And(mapped(slips, func(s labelSlip) string { return s.key + "=" + s.value }))
+	corrected := phrase.And(lists.Map(slips, func(s labelSlip) string { return s.key + "=" + s.value }))
 	return remedy{
 		invasiveness: correctPod, summary: fmt.Sprintf("require %s instead of %s", corrected, words(e.failing)),
 		editPod: func(spec *corev1.PodSpec) {
@@ -277,7 +278,7 @@ func (in *inspector) relabel(node *corev1.Node, nodes []string, failing []requir
 // established reports whether the node's value is the usual spelling, or pods on the node rely on it.
 func (in *inspector) established(node *corev1.Node, required requirement) bool {
 	key := required.Key
-	alike := filtered(in.state.Nodes.In(""), func(other *corev1.Node) bool { return other.Labels[key] == node.Labels[key] })
+	alike := lists.Filter(in.state.Nodes.In(""), func(other *corev1.Node) bool { return other.Labels[key] == node.Labels[key] })
 	if len(alike) > 1 && !in.valuesOf(key).anywhere.HasAny(required.Values...) {
 		return true
 	}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -30,11 +31,11 @@ func (in *inspector) movable(other *corev1.Pod) bool {
 
 // moveForRoom moves the smallest pod that frees enough, or else the largest few.
 func (in *inspector) moveForRoom(node *corev1.Node, name corev1.ResourceName, short int64) []remedy {
-	holders := filtered(in.sched.Holders(node.Name, name), func(h scheduling.Holding) bool { return in.movable(h.Pod) })
-	enough := filtered(holders, func(h scheduling.Holding) bool { return h.Amount >= short })
+	holders := lists.Filter(in.sched.Holders(node.Name, name), func(h scheduling.Holding) bool { return in.movable(h.Pod) })
+	enough := lists.Filter(holders, func(h scheduling.Holding) bool { return h.Amount >= short })
 	slices.Reverse(enough)
 	var remedies []remedy
-	for _, holding := range firstFew(enough, 2) {
+	for _, holding := range lists.First(enough, 2) {
 		remedies = append(remedies, in.move(node, []*corev1.Pod{holding.Pod})...)
 	}
 	if len(enough) == 0 && len(holders) >= mostMoved && holders[0].Amount+holders[1].Amount >= short {
@@ -46,7 +47,7 @@ func (in *inspector) moveForRoom(node *corev1.Node, name corev1.ResourceName, sh
 // move has pods replaced elsewhere. The node is cordoned meanwhile: a replacement is often scheduled
 // before the waiting pod is tried again, and would take the room back.
 func (in *inspector) move(node *corev1.Node, pods []*corev1.Pod) []remedy {
-	if len(pods) == 0 || len(pods) > mostMoved || node.Spec.Unschedulable || !every(pods, in.movable) {
+	if len(pods) == 0 || len(pods) > mostMoved || node.Spec.Unschedulable || !lists.Every(pods, in.movable) {
 		return nil
 	}
 	r := remedy{

@@ -8,22 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
-
-func attracting(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
-func repelling(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
 
 func selectorWords(selector *metav1.LabelSelector) string {
 	if selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
@@ -77,7 +64,7 @@ func (in *inspector) matching(term corev1.PodAffinityTerm) []*corev1.Pod {
 	matches := in.sched.TermMatcher(in.pod, term)
 	var pods []*corev1.Pod
 	for _, namespace := range namespaces {
-		pods = append(pods, filtered(in.state.Pods.In(namespace), func(pod *corev1.Pod) bool {
+		pods = append(pods, lists.Filter(in.state.Pods.In(namespace), func(pod *corev1.Pod) bool {
 			return pod.Spec.NodeName != "" && !cluster.Finished(pod) && matches(pod)
 		})...)
 	}
@@ -89,17 +76,17 @@ func (in *inspector) neighbourRules() *neighbourRules {
 		return in.neighbour
 	}
 	rules := &neighbourRules{}
-	if terms := attracting(&in.pod.Spec); len(terms) > 0 {
+	if terms := cluster.Attracting(&in.pod.Spec); len(terms) > 0 {
 		// The scheduler counts only pods that match every one of the terms.
 		partners, itself := in.matching(terms[0]), true
 		for _, term := range terms {
 			matches := in.sched.TermMatcher(in.pod, term)
-			partners, itself = filtered(partners, matches), itself && matches(in.pod)
+			partners, itself = lists.Filter(partners, matches), itself && matches(in.pod)
 		}
-		rules.attracting = mapped(terms, func(term corev1.PodAffinityTerm) termPods { return in.byDomain(term, partners) })
-		rules.firstOfItsKind = itself && every(rules.attracting, func(t termPods) bool { return len(t.byDomain) == 0 })
+		rules.attracting = lists.Map(terms, func(term corev1.PodAffinityTerm) termPods { return in.byDomain(term, partners) })
+		rules.firstOfItsKind = itself && lists.Every(rules.attracting, func(t termPods) bool { return len(t.byDomain) == 0 })
 	}
-	rules.repelling = mapped(repelling(&in.pod.Spec), func(term corev1.PodAffinityTerm) termPods { return in.byDomain(term, in.matching(term)) })
+	rules.repelling = lists.Map(cluster.Repelling(&in.pod.Spec), func(term corev1.PodAffinityTerm) termPods { return in.byDomain(term, in.matching(term)) })
 
 	type ownedTerm struct {
 		owner *corev1.Pod
@@ -107,14 +94,14 @@ func (in *inspector) neighbourRules() *neighbourRules {
 	}
 	var against []ownedTerm
 	for _, other := range in.sched.PodsWithAffinityTo(in.pod.Namespace) {
-		for _, term := range repelling(&other.Spec) {
+		for _, term := range cluster.Repelling(&other.Spec) {
 			if in.sched.TermMatcher(other, term)(in.pod) {
 				against = append(against, ownedTerm{other, term})
 			}
 		}
 	}
-	for _, same := range grouped(against, func(t ownedTerm) string { return t.term.TopologyKey + " " + selectorWords(t.term.LabelSelector) }) {
-		rules.repelledBy = append(rules.repelledBy, in.byDomain(same[0].term, mapped(same, func(t ownedTerm) *corev1.Pod { return t.owner })))
+	for _, same := range lists.Group(against, func(t ownedTerm) string { return t.term.TopologyKey + " " + selectorWords(t.term.LabelSelector) }) {
+		rules.repelledBy = append(rules.repelledBy, in.byDomain(same[0].term, lists.Map(same, func(t ownedTerm) *corev1.Pod { return t.owner })))
 	}
 	in.neighbour = rules
 	return rules
@@ -142,7 +129,7 @@ func (in *inspector) neighbours(node *corev1.Node) []obstacle {
 	}
 	for _, t := range rules.repelledBy {
 		// Replicas that repel each other are named once.
-		if pods := filtered(t.beside(node), func(pod *corev1.Pod) bool { return !slices.Contains(named, pod) }); len(pods) > 0 {
+		if pods := lists.Filter(t.beside(node), func(pod *corev1.Pod) bool { return !slices.Contains(named, pod) }); len(pods) > 0 {
 			found = append(found, obstacle{
 				label: "others' anti-affinity", has: "by " + phrase.Few(in.podNames(pods)),
 				need:     fmt.Sprintf("pods with %s are kept out of this %s", selectorWords(t.term.LabelSelector), t.term.TopologyKey),
@@ -178,7 +165,7 @@ func (in *inspector) missingPartner(node *corev1.Node, index int, t termPods) ob
 	if correction != nil {
 		o.misses = []nearMiss{correction.miss}
 		remedies = append(remedies, remedy{invasiveness: correctPod, summary: correction.summary, editPod: func(spec *corev1.PodSpec) {
-			if terms := attracting(spec); index < len(terms) {
+			if terms := cluster.Attracting(spec); index < len(terms) {
 				correction.edit(&terms[index])
 			}
 		}})

@@ -7,12 +7,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
 
 func (in *inspector) moveAway(node *corev1.Node, pods []*corev1.Pod) []remedy {
-	if !every(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name }) {
+	if !lists.Every(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name }) {
 		return nil
 	}
 	return in.move(node, pods)
@@ -21,11 +22,11 @@ func (in *inspector) moveAway(node *corev1.Node, pods []*corev1.Pod) []remedy {
 // relaxOthers makes a preference of the anti-affinity with which one other workload's pods repel this pod.
 func (in *inspector) relaxOthers(blockers []*corev1.Pod) []remedy {
 	top := in.state.Top(blockers[0])
-	if !every(blockers, func(pod *corev1.Pod) bool { return in.movable(pod) && in.state.Top(pod) == top }) {
+	if !lists.Every(blockers, func(pod *corev1.Pod) bool { return in.movable(pod) && in.state.Top(pod) == top }) {
 		return nil
 	}
 	_, patch := withEdit(in.state.Get(top), func(spec *corev1.PodSpec) {
-		for i, term := range slices.Backward(slices.Clone(repelling(spec))) {
+		for i, term := range slices.Backward(slices.Clone(cluster.Repelling(spec))) {
 			if in.sched.TermMatcher(blockers[0], term)(in.pod) {
 				preferApart(i, term).editPod(spec)
 			}
@@ -46,7 +47,7 @@ func (in *inspector) relaxOthers(blockers []*corev1.Pod) []remedy {
 	return []remedy{{
 		invasiveness: relaxOthersRule, summary: "make the anti-affinity of " + name + " a preference",
 		costs:    append([]string{"restarts " + restarted, "it may be there for a reason"}, in.asker.revertCosts(top)...),
-		commands: slices.Concat(mapped(steps, func(step remedy) []string { return step.commands })...),
+		commands: slices.Concat(lists.Map(steps, func(step remedy) []string { return step.commands })...),
 		sketch:   deleting(cluster.RefsOf(blockers)...),
 		play: func(ctx context.Context, w *whatif.World) error {
 			return unharmed(ctx, w, top, func() error { return playAll(ctx, w, steps) })
@@ -59,7 +60,7 @@ func preferTogether(index int, term corev1.PodAffinityTerm) remedy {
 		invasiveness: relaxRule, summary: "make the pod affinity to " + selectorWords(term.LabelSelector) + " a preference",
 		costs: []string{"the pods may run apart from those"},
 		editPod: func(spec *corev1.PodSpec) {
-			if index < len(attracting(spec)) {
+			if index < len(cluster.Attracting(spec)) {
 				rules := spec.Affinity.PodAffinity
 				demote(index, &rules.RequiredDuringSchedulingIgnoredDuringExecution, &rules.PreferredDuringSchedulingIgnoredDuringExecution)
 			}
@@ -72,7 +73,7 @@ func preferApart(index int, term corev1.PodAffinityTerm) remedy {
 		invasiveness: relaxRule, summary: "make the anti-affinity to " + selectorWords(term.LabelSelector) + " a preference",
 		costs: []string{"such pods may then share a " + term.TopologyKey},
 		editPod: func(spec *corev1.PodSpec) {
-			if index < len(repelling(spec)) {
+			if index < len(cluster.Repelling(spec)) {
 				rules := spec.Affinity.PodAntiAffinity
 				demote(index, &rules.RequiredDuringSchedulingIgnoredDuringExecution, &rules.PreferredDuringSchedulingIgnoredDuringExecution)
 			}

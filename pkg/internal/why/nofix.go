@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
@@ -19,6 +20,8 @@ const (
 	moreNodes          = "more nodes alone"
 	cordoningDownNodes = "cordoning the dead nodes"
 )
+
+const noSafeFix = "no safe fix: "
 
 func (a *asker) whyNoFix(g *group) string {
 	top := a.state.Top(g.pods[0])
@@ -31,7 +34,7 @@ func (a *asker) whyNoFix(g *group) string {
 		return "it needs a volume that it cannot have, and which data it should get is your decision"
 	case len(g.rejected) == 0:
 		return "ask about " + cluster.Short(top) + " alone to search for one"
-	case every(g.allRejected(), func(node rejectedNode) bool { return node.has(downObstacle) }):
+	case lists.Every(g.allRejected(), func(node rejectedNode) bool { return node.has(downObstacle) }):
 		return "every node that could take it is down or unwell, and its taints only report that"
 	case strings.HasSuffix(g.tooLarge(), "offers"):
 		return "it " + g.tooLarge() + "; add such a node, or install the device plugin that advertises it"
@@ -54,7 +57,7 @@ func (a *asker) wouldNotHelp(ctx context.Context, g *group) []string {
 	}
 	var tried []string
 	nodesAlone := slices.ContainsFunc(g.candidates, func(c candidate) bool { return c.addsNodes() && len(c.remedies) == 1 })
-	if shapes := g.shapes(); len(shapes) > 0 && !nodesAlone && p.try(ctx, mapped(shapes, a.addNodes)).places == 0 {
+	if shapes := g.shapes(); len(shapes) > 0 && !nodesAlone && p.try(ctx, lists.Map(shapes, a.addNodes)).places == 0 {
 		tried = append(tried, moreNodes)
 	}
 	if down := g.downNodes(); len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {
@@ -68,6 +71,6 @@ func (a *asker) wouldNotHelp(ctx context.Context, g *group) []string {
 
 func cordoning(nodes []*corev1.Node) remedy {
 	return remedy{play: func(_ context.Context, w *whatif.World) error {
-		return errors.Join(mapped(nodes, func(node *corev1.Node) error { return setCordon(w, node.Name, true) })...)
+		return errors.Join(lists.Map(nodes, func(node *corev1.Node) error { return setCordon(w, node.Name, true) })...)
 	}}
 }

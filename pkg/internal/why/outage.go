@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -23,7 +24,7 @@ func (g *group) downNodes() []*corev1.Node {
 }
 
 func (g *group) findDownNodes() []*corev1.Node {
-	return mapped(filtered(g.allRejected(), func(node rejectedNode) bool {
+	return lists.Map(lists.Filter(g.allRejected(), func(node rejectedNode) bool {
 		return cluster.Down(node.Node) && !node.has(labelObstacle, taintObstacle, volumeObstacle)
 	}), func(node rejectedNode) *corev1.Node { return node.Node })
 }
@@ -46,7 +47,7 @@ func (a *asker) findNodesDown(subjects []*subject) string {
 			affected = append(affected, s.ref)
 		}
 	}
-	if nodes = distinct(nodes); len(nodes) == 0 {
+	if nodes = lists.Distinct(nodes); len(nodes) == 0 {
 		return ""
 	}
 	slices.SortFunc(nodes, func(a, b *corev1.Node) int { return cluster.CompareRefs(cluster.RefOf(a), cluster.RefOf(b)) })
@@ -77,8 +78,8 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 	if cluster.Zone(nodes[0]) == value {
 		place = zoneWords(value)
 	}
-	there := filtered(a.state.Nodes.In(""), func(node *corev1.Node) bool { return node.Labels[key] == value })
-	if len(there) > 1 && every(there, cluster.Down) {
+	there := lists.Filter(a.state.Nodes.In(""), func(node *corev1.Node) bool { return node.Labels[key] == value })
+	if len(there) > 1 && lists.Every(there, cluster.Down) {
 		return fmt.Sprintf("All %d nodes of %s %s %s.", len(there), place, be(len(there)), state)
 	}
 	return fmt.Sprintf("%s, of %s, %s %s.", phrase.Few(cluster.Names(nodes)), place, be(len(nodes)), state)
@@ -103,11 +104,11 @@ func zoneWords(zone string) string {
 func (a *asker) sharedLabel(down []*corev1.Node) (key, value string) {
 	all := a.state.Nodes.In("")
 	fewestUp := len(all)
-	candidates := slices.Concat([]string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone}, filtered(slices.Sorted(maps.Keys(down[0].Labels)), namesPool))
+	candidates := slices.Concat([]string{corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaZone}, lists.Filter(slices.Sorted(maps.Keys(down[0].Labels)), namesPool))
 	for _, candidate := range candidates {
 		shared, set := down[0].Labels[candidate]
 		same := func(node *corev1.Node) bool { return node.Labels[candidate] == shared }
-		if up := len(filtered(all, func(node *corev1.Node) bool { return same(node) && !cluster.Down(node) })); set && shared != "" && up < fewestUp && every(down, same) {
+		if up := len(lists.Filter(all, func(node *corev1.Node) bool { return same(node) && !cluster.Down(node) })); set && shared != "" && up < fewestUp && lists.Every(down, same) {
 			key, value, fewestUp = candidate, shared, up
 		}
 	}

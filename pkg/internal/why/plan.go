@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -19,7 +20,7 @@ const mostPlannedGroups = 100
 func (a *asker) plan(ctx context.Context, subjects []*subject) error {
 	var groups []*group
 	for _, s := range subjects {
-		groups = append(groups, filtered(s.groups, func(g *group) bool { return g.proven() && len(g.doubts) == 0 && !a.foreign(g.pods[0]) })...)
+		groups = append(groups, lists.Filter(s.groups, func(g *group) bool { return g.proven() && len(g.doubts) == 0 && !a.foreign(g.pods[0]) })...)
 	}
 	if len(groups) == 0 {
 		return nil
@@ -31,6 +32,9 @@ func (a *asker) plan(ctx context.Context, subjects []*subject) error {
 	p, err := a.newProver(ctx, groups...)
 	if err != nil {
 		return err
+	}
+	if !slices.ContainsFunc(podsOf(groups), waitsIn(p.base)) {
+		return nil
 	}
 	best := p.grow(ctx, p.try(ctx, p.gentleSteps(ctx)))
 	best = p.trim(ctx, p.takeFirmerSteps(ctx, best))
@@ -49,7 +53,7 @@ func (p *prover) gentleSteps(ctx context.Context) []remedy {
 	var steps []remedy
 	for _, g := range p.groups {
 		// Pods that only lack room need no search: new nodes are tried for them anyway.
-		if every(g.allRejected(), func(node rejectedNode) bool { return !slices.ContainsFunc(node.obstacles, obstacle.invitesCorrection) }) && !g.blocksRollout {
+		if lists.Every(g.allRejected(), func(node rejectedNode) bool { return !slices.ContainsFunc(node.obstacles, obstacle.invitesCorrection) }) && !g.blocksRollout {
 			continue
 		}
 		if found := p.seek(ctx, g, gentle); len(found) > 0 {
@@ -65,14 +69,14 @@ func (o obstacle) invitesCorrection() bool {
 
 // widest returns the least invasive candidate, in the variant that changes the most nodes.
 func widest(candidates []candidate) candidate {
-	equal := filtered(candidates, func(c candidate) bool { return c.invasiveness() == candidates[0].invasiveness() })
+	equal := lists.Filter(candidates, func(c candidate) bool { return c.invasiveness() == candidates[0].invasiveness() })
 	return slices.MaxFunc(equal, func(a, b candidate) int { return cmp.Compare(a.nodes, b.nodes) })
 }
 
 // with returns steps and those commands of a candidate that they lack.
 func (p *prover) with(steps []remedy, g *group, c candidate) []remedy {
 	more, _ := p.playable(g, c) // a candidate that cannot be played adds nothing
-	return slices.Concat(steps, filtered(more, func(r remedy) bool {
+	return slices.Concat(steps, lists.Filter(more, func(r remedy) bool {
 		return r.newNodes == nil && !slices.ContainsFunc(steps, func(step remedy) bool {
 			return slices.Equal(step.commands, r.commands) || r.edited != report.Ref{} && step.edited == r.edited
 		})
@@ -85,10 +89,10 @@ func (p *prover) takeFirmerSteps(ctx context.Context, best attempt) attempt {
 		if best.after[p.topOf(g)].waiting == 0 || p.effort <= 0 {
 			continue
 		}
-		firm := filtered(p.candidatesFor(ctx, g), func(c candidate) bool {
-			return every(c.remedies, func(r remedy) bool { return r.invasiveness <= addLabel || r.newNodes != nil })
+		firm := lists.Filter(p.candidatesFor(ctx, g), func(c candidate) bool {
+			return lists.Every(c.remedies, func(r remedy) bool { return r.invasiveness <= addLabel || r.newNodes != nil })
 		})
-		for _, c := range firstFew(firm, 2) {
+		for _, c := range lists.First(firm, 2) {
 			if steps := p.with(best.steps, g, c); len(steps) > len(best.steps) {
 				if next := p.grow(ctx, p.try(ctx, steps)); next.places > best.places {
 					best = next
@@ -106,7 +110,7 @@ func (p *prover) report(ctx context.Context, best attempt) *report.Plan {
 		costs := append(p.sideEffects(best, step.edited), step.costs...)
 		plan.Steps = append(plan.Steps, report.Step{Summary: phrase.Capital(step.summary), Commands: step.commands, AddNodes: step.newNodes, Costs: costs})
 	}
-	for _, same := range grouped(p.groups, p.topOf) {
+	for _, same := range lists.Group(p.groups, p.topOf) {
 		top := p.topOf(same[0])
 		plan.Waiting += p.before[top].waiting
 		if left := p.before[top].waiting - p.gain(best, top); left > 0 {
@@ -126,7 +130,7 @@ func (p *prover) whyLeft(g *group) string {
 	case len(g.candidates) > 0:
 		return "needs a change that is yours to decide; ask about it for the choices"
 	}
-	return "no safe fix: " + p.whyNoFix(g)
+	return noSafeFix + p.whyNoFix(g)
 }
 
 // uselessSteps names the obvious remedies that place nothing, or nothing of some workloads.
@@ -135,16 +139,16 @@ func (p *prover) uselessSteps(ctx context.Context, best attempt) []string {
 		return nil
 	}
 	var useless []string
-	if nodes := filtered(best.steps, remedy.addsNodes); len(nodes) > 0 && len(nodes) < len(best.steps) {
+	if nodes := lists.Filter(best.steps, remedy.addsNodes); len(nodes) > 0 && len(nodes) < len(best.steps) {
 		alone := p.try(ctx, nodes)
-		if left := filtered(p.tops, func(top report.Ref) bool { return p.gain(alone, top) == 0 && p.gain(best, top) > 0 }); len(left) > 0 {
-			useless = append(useless, moreNodes+" ("+phrase.Few(mapped(left, cluster.Short))+")")
+		if left := lists.Filter(p.tops, func(top report.Ref) bool { return p.gain(alone, top) == 0 && p.gain(best, top) > 0 }); len(left) > 0 {
+			useless = append(useless, moreNodes+" ("+phrase.Few(cluster.Shorts(left))+")")
 		}
-	} else if shapes := distinct(slices.Concat(mapped(p.groups, (*group).shapes)...)); len(nodes) == 0 && len(shapes) > 0 &&
-		p.try(ctx, mapped(firstFew(shapes, mostShapes), p.addNodes)).places == 0 {
+	} else if shapes := lists.Distinct(slices.Concat(lists.Map(p.groups, (*group).shapes)...)); len(nodes) == 0 && len(shapes) > 0 &&
+		p.try(ctx, lists.Map(lists.First(shapes, mostShapes), p.addNodes)).places == 0 {
 		useless = append(useless, moreNodes)
 	}
-	down := distinct(slices.Concat(mapped(p.groups, func(g *group) []*corev1.Node { return g.downNodes() })...))
+	down := lists.Distinct(slices.Concat(lists.Map(p.groups, func(g *group) []*corev1.Node { return g.downNodes() })...))
 	if len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {
 		useless = append(useless, cordoningDownNodes)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/emulation"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -167,7 +168,7 @@ func (a *asker) findOutweighed(s *subject, in *inspector, decision *scheduling.D
 		pod := cluster.RefOf(in.pod)
 		a.find(report.PreferenceOutweighed.Finding(cluster.Short(pod)+" "+text+".",
 			"Weights only rank a pod's preferences against each other. To insist, make the rule required.",
-			distinct([]report.Ref{pod, s.ref, cluster.Node.Ref("", node), cluster.Node.Ref("", preferred)})...))
+			lists.Distinct([]report.Ref{pod, s.ref, cluster.Node.Ref("", node), cluster.Node.Ref("", preferred)})...))
 	}
 	return text != ""
 }
@@ -180,7 +181,7 @@ func (a *asker) findBypassed(s *subject, pods []*corev1.Pod, in *inspector, own 
 	case own.Feasible():
 		text += "; it passes every filter all the same"
 	default:
-		text += "; it skipped " + phrase.And(mapped(own.Rejections, func(r scheduling.Rejection) string {
+		text += "; it skipped " + phrase.And(lists.Map(own.Rejections, func(r scheduling.Rejection) string {
 			return fmt.Sprintf("%s (%s)", r.Plugin, in.evidence(r, own.Node))
 		}))
 	}

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
@@ -15,7 +16,7 @@ func (in *inspector) ports(node *corev1.Node) []obstacle {
 	others := slices.Concat(in.sched.PodsOn(node.Name), in.sched.NominatedAhead(in.pod, node.Name))
 	var found []obstacle
 	for _, port := range scheduling.HostPorts(in.pod) {
-		holders := filtered(others, func(other *corev1.Pod) bool {
+		holders := lists.Filter(others, func(other *corev1.Pod) bool {
 			return slices.ContainsFunc(scheduling.HostPorts(other), func(taken corev1.ContainerPort) bool { return scheduling.PortsClash(taken, port) })
 		})
 		if len(holders) == 0 {

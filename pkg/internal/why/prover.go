@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -46,7 +47,7 @@ func (a *asker) newProver(ctx context.Context, groups ...*group) (*prover, error
 		return nil, err
 	}
 	p := &prover{asker: a, groups: groups, base: base, effort: searchEffort}
-	p.tops = distinct(mapped(groups, p.topOf))
+	p.tops = lists.Distinct(lists.Map(groups, p.topOf))
 	p.before = talliesOf(base.State(), p.tops...)
 	return p, nil
 }
@@ -56,7 +57,7 @@ func (p *prover) topOf(g *group) report.Ref { return p.state.Top(g.pods[0]) }
 // try plays steps from the start. Commands act at once and nodes take minutes, so the scheduler has
 // its turn after the commands, and again after each kind of node.
 func (p *prover) try(ctx context.Context, steps []remedy) attempt {
-	commands, nodes := slices.DeleteFunc(slices.Clone(steps), remedy.addsNodes), filtered(steps, remedy.addsNodes)
+	commands, nodes := slices.DeleteFunc(slices.Clone(steps), remedy.addsNodes), lists.Filter(steps, remedy.addsNodes)
 	result := p.resume(ctx, attempt{world: p.base, after: p.before}, append([][]remedy{commands}, slices.Collect(slices.Chunk(nodes, 1))...))
 	if result.world != p.base {
 		result.steps = slices.Concat(commands, nodes)
@@ -74,7 +75,7 @@ func (p *prover) resume(ctx context.Context, from attempt, stages [][]remedy) at
 	}
 	result := attempt{world: w, after: talliesOf(w.State(), p.tops...)}
 	// Room that only the workload's other pods take is no fix for these.
-	if !every(podsOf(p.groups), waitsIn(w)) {
+	if !lists.Every(podsOf(p.groups), waitsIn(w)) {
 		for _, top := range p.tops {
 			result.places += p.gain(result, top)
 		}
@@ -112,7 +113,7 @@ func (result attempt) jams(top report.Ref) bool {
 
 // restarts counts the running pods of a workload that the attempt replaces.
 func (p *prover) restarts(result attempt, top report.Ref) int {
-	return len(filtered(p.before[top].pods, func(pod *corev1.Pod) bool {
+	return len(lists.Filter(p.before[top].pods, func(pod *corev1.Pod) bool {
 		after := result.world.State().Pods.Get(pod.Namespace, pod.Name)
 		return pod.Spec.NodeName != "" && !p.base.Predicted(pod) && (after == nil || after.UID != pod.UID)
 	}))
@@ -134,7 +135,7 @@ func (p *prover) sideEffects(result attempt, top report.Ref) []string {
 		}
 	}
 	if len(victims) > 0 {
-		costs = append(costs, "preempts "+phrase.Few(mapped(victims, func(ref report.Ref) string { return cluster.ShortFrom(top.Namespace, ref) })))
+		costs = append(costs, "preempts "+phrase.Few(lists.Map(victims, func(ref report.Ref) string { return cluster.ShortFrom(top.Namespace, ref) })))
 	}
 	return costs
 }

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
 
@@ -133,11 +134,11 @@ func closestTerm(terms [][]requirement, node *corev1.Node, cost func([]requireme
 func byCount(requirements []requirement) int { return len(requirements) }
 
 func words(requirements []requirement) string {
-	return phrase.And(mapped(requirements, requirement.String))
+	return phrase.And(lists.Map(requirements, requirement.String))
 }
 
 func actuals(requirements []requirement, node *corev1.Node) string {
-	return phrase.And(distinct(mapped(requirements, func(r requirement) string { return r.actual(node) })))
+	return phrase.And(lists.Distinct(lists.Map(requirements, func(r requirement) string { return r.actual(node) })))
 }
 
 // conflicting returns requirements on one key that no node could meet together, if there are any.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
@@ -42,7 +43,7 @@ func amountWords(name corev1.ResourceName, amount int64) string {
 }
 
 func (in *inspector) resources(node *corev1.Node, lacking []corev1.ResourceName) []obstacle {
-	return mapped(lacking, func(name corev1.ResourceName) obstacle {
+	return lists.Map(lacking, func(name corev1.ResourceName) obstacle {
 		need := in.requests.Of(name)
 		free, offered := in.sched.Room(in.pod, node.Name, name)
 		o := obstacle{
@@ -75,7 +76,7 @@ func (in *inspector) resourceSlip(node *corev1.Node, name corev1.ResourceName) [
 		}
 		return ""
 	})
-	names := mapped(slices.Sorted(maps.Keys(node.Status.Allocatable)), corev1.ResourceName.String)
+	names := lists.Map(slices.Sorted(maps.Keys(node.Status.Allocatable)), corev1.ResourceName.String)
 	if actual, how := slipAmong(string(name), names, slip); actual != "" && offeredBy == "" {
 		return []nearMiss{{fmt.Sprintf("requests %s; %s offers %s: %s", name, node.Name, actual, how), "Correct the resource's name.", cluster.RefOf(node)}}
 	}
@@ -128,7 +129,7 @@ func (in *inspector) holderWords(node string, name corev1.ResourceName) string {
 		words  string
 		amount int64
 	}
-	shares := mapped(grouped(in.sched.Holders(node, name), func(h scheduling.Holding) string { return in.holderName(h.Pod) }),
+	shares := lists.Map(lists.Group(in.sched.Holders(node, name), func(h scheduling.Holding) string { return in.holderName(h.Pod) }),
 		func(same []scheduling.Holding) share {
 			s := share{words: in.holderName(same[0].Pod)}
 			for _, holding := range same {
@@ -143,7 +144,7 @@ func (in *inspector) holderWords(node string, name corev1.ResourceName) string {
 		return ""
 	}
 	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.amount, a.amount) })
-	return "held by " + phrase.Few(mapped(shares, func(s share) string { return s.words }))
+	return "held by " + phrase.Few(lists.Map(shares, func(s share) string { return s.words }))
 }
 
 func (in *inspector) holderName(pod *corev1.Pod) string {

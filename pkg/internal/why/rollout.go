@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -24,7 +25,7 @@ import (
 const mostOldPodsTried = 12
 
 func (a *asker) findBlockedRollout(ctx context.Context, s *subject) error {
-	for _, g := range filtered(s.groups, (*group).proven) {
+	for _, g := range lists.Filter(s.groups, (*group).proven) {
 		top := a.state.Top(g.pods[0])
 		blocked, err := a.blocksRollout(ctx, g, top)
 		if err != nil {
@@ -46,9 +47,9 @@ func (a *asker) blocksRollout(ctx context.Context, g *group, top report.Ref) (bo
 	if !rolling || rollout.Recreate || rollout.Paused || !slices.Contains(cluster.Names(rollout.New.Pods), g.pods[0].Name) {
 		return false, nil
 	}
-	old := slices.Concat(mapped(rollout.Old, func(r workload.Revision) []*corev1.Pod { return r.Pods })...)
+	old := slices.Concat(lists.Map(rollout.Old, func(r workload.Revision) []*corev1.Pod { return r.Pods })...)
 	wanted, _ := workload.Wanted(a.state, top)
-	serving := len(filtered(slices.Concat(old, rollout.New.Pods), a.state.Serving))
+	serving := len(lists.Filter(slices.Concat(old, rollout.New.Pods), a.state.Serving))
 	// The rollout moves on by itself if it may remove a pod, or one is already leaving.
 	if serving > wanted-rollout.MaxUnavailable || slices.ContainsFunc(old, a.leaving) {
 		return false, nil
@@ -57,12 +58,12 @@ func (a *asker) blocksRollout(ctx context.Context, g *group, top report.Ref) (bo
 	for _, node := range g.allRejected() {
 		nearness[node.Node.Name] = node.distance
 	}
-	old = filtered(old, func(pod *corev1.Pod) bool {
+	old = lists.Filter(old, func(pod *corev1.Pod) bool {
 		_, rejects := nearness[pod.Spec.NodeName]
 		return rejects && cluster.Active(pod)
 	})
 	slices.SortStableFunc(old, func(a, b *corev1.Pod) int { return cmp.Compare(nearness[a.Spec.NodeName], nearness[b.Spec.NodeName]) })
-	for _, pod := range firstFew(old, mostOldPodsTried) {
+	for _, pod := range lists.First(old, mostOldPodsTried) {
 		without, _ := g.world.Scheduler().Without(pod)
 		if decision, err := without.Decide(ctx, g.pods[0]); err != nil || decision.Node != "" {
 			return err == nil, err
@@ -111,10 +112,10 @@ func (a *asker) revisionRows(top report.Ref) []RevisionRow {
 	if !rolling || !cluster.Deployment.Is(top) {
 		return nil
 	}
-	rows := mapped(append([]workload.Revision{rollout.New}, rollout.Old...), func(r workload.Revision) RevisionRow {
+	rows := lists.Map(append([]workload.Revision{rollout.New}, rollout.Old...), func(r workload.Revision) RevisionRow {
 		return RevisionRow{
-			Revision: r.Number, Owner: r.Owner.Name, Waiting: strconv.Itoa(len(filtered(r.Pods, cluster.Waiting))),
-			Ready: fmt.Sprintf("%d/%d", len(filtered(r.Pods, a.state.Serving)), len(filtered(r.Pods, cluster.Active))),
+			Revision: r.Number, Owner: r.Owner.Name, Waiting: strconv.Itoa(len(lists.Filter(r.Pods, cluster.Waiting))),
+			Ready: fmt.Sprintf("%d/%d", len(lists.Filter(r.Pods, a.state.Serving)), len(lists.Filter(r.Pods, cluster.Active))),
 		}
 	})
 	rows[0].Revision = strings.TrimSpace(rows[0].Revision + " (new)")

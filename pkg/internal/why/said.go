@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
 
@@ -80,9 +81,9 @@ func disputed(message string, decision *scheduling.Decision, nodes int) string {
 	for _, result := range decision.Nodes {
 		var gists []string
 		for _, rejection := range result.Rejections {
-			gists = append(gists, mapped(rejection.Reasons, gist)...)
+			gists = append(gists, lists.Map(rejection.Reasons, gist)...)
 		}
-		for _, reason := range distinct(gists) {
+		for _, reason := range lists.Distinct(gists) {
 			ours[reason]++
 		}
 	}

@@ -10,13 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
 
 // ranking returns the nodes that fit, best first.
 func ranking(decision *scheduling.Decision) []scheduling.NodeResult {
-	fitting := filtered(decision.Nodes, scheduling.NodeResult.Feasible)
+	fitting := lists.Filter(decision.Nodes, scheduling.NodeResult.Feasible)
 	slices.SortStableFunc(fitting, func(a, b scheduling.NodeResult) int { return cmp.Compare(b.Score, a.Score) })
 	return fitting
 }
@@ -27,7 +28,7 @@ func (in *inspector) scores(decision *scheduling.Decision, name string) *Scores 
 	if own == nil || own.Scores == nil {
 		return nil
 	}
-	others := filtered(ranking(decision), func(r scheduling.NodeResult) bool { return r.Node.Name != name })
+	others := lists.Filter(ranking(decision), func(r scheduling.NodeResult) bool { return r.Node.Name != name })
 	if len(others) == 0 {
 		return &Scores{Node: name}
 	}
@@ -70,7 +71,7 @@ func standing(decision *scheduling.Decision, s *Scores) string {
 	case s.Rival == "":
 		return fmt.Sprintf("the only node of %d that fits", len(decision.Nodes))
 	case s.Total.Lead() == 0:
-		return fmt.Sprintf("which ties with %s at %d; the scheduler breaks ties at random", phrase.Few(filtered(decision.Tied, func(n string) bool { return n != s.Node })), s.Total.Node)
+		return fmt.Sprintf("which ties with %s at %d; the scheduler breaks ties at random", phrase.Few(lists.Filter(decision.Tied, func(n string) bool { return n != s.Node })), s.Total.Node)
 	case s.Total.Lead() > 0:
 		return fmt.Sprintf("which wins %d to %d over %s, mostly by %s", s.Total.Node, s.Total.Rival, s.Rival, s.decidedBy().Plugin)
 	}
@@ -98,7 +99,7 @@ func (in *inspector) scored(plugin string, node *corev1.Node) (what, value strin
 	case scheduling.InterPodAffinity:
 		return "pod preferences that count", orNone(in.podPreferences(node))
 	case scheduling.ImageLocality:
-		return "its images present", orNone(filtered(distinct(scheduling.Images(in.pod)), func(wanted string) bool {
+		return "its images present", orNone(lists.Filter(lists.Distinct(scheduling.Images(in.pod)), func(wanted string) bool {
 			return slices.ContainsFunc(node.Status.Images, func(image corev1.ContainerImage) bool {
 				return slices.Contains(image.Names, wanted) || slices.Contains(image.Names, wanted+":latest")
 			})
@@ -134,7 +135,7 @@ func (in *inspector) usage(node *corev1.Node) string {
 }
 
 func (in *inspector) siblings(node *corev1.Node) (what, value string) {
-	soft := filtered(in.spreadRules(), func(rule spreadRule) bool { return !rule.Hard() })
+	soft := lists.Filter(in.spreadRules(), func(rule spreadRule) bool { return !rule.Hard() })
 	if len(soft) == 0 {
 		return "", ""
 	}
@@ -145,7 +146,7 @@ func (in *inspector) siblings(node *corev1.Node) (what, value string) {
 	var counts []string
 	for _, rule := range soft {
 		if key := rule.Constraint.TopologyKey; key == corev1.LabelHostname {
-			counts = append(counts, fmt.Sprint(len(filtered(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool {
+			counts = append(counts, fmt.Sprint(len(lists.Filter(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool {
 				return pod.Namespace == in.pod.Namespace && cluster.Active(pod) && rule.Selector.Matches(labels.Set(pod.Labels))
 			}))))
 		} else if domain, labelled := node.Labels[key]; labelled {
@@ -182,7 +183,7 @@ func (in *inspector) podPreferences(node *corev1.Node) []string {
 		return counted
 	}
 	for _, other := range in.sched.PodsWithAffinityTo(in.pod.Namespace) {
-		terms := append(mapped(preferredPodTerms(other), func(t corev1.WeightedPodAffinityTerm) corev1.PodAffinityTerm { return t.PodAffinityTerm }), attracting(&other.Spec)...)
+		terms := append(lists.Map(preferredPodTerms(other), func(t corev1.WeightedPodAffinityTerm) corev1.PodAffinityTerm { return t.PodAffinityTerm }), cluster.Attracting(&other.Spec)...)
 		if slices.ContainsFunc(terms, func(term corev1.PodAffinityTerm) bool {
 			return in.sched.TermMatcher(other, term)(in.pod) && len(in.byDomain(term, []*corev1.Pod{other}).beside(node)) > 0
 		}) {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -82,11 +83,11 @@ func (p *prover) seek(ctx context.Context, g *group, wanted func(remedy) bool) [
 		rollout, _ := workload.RolloutOf(a.state, top)
 		found = append(found, candidate{remedies: []remedy{a.allowUnavailable(top, rollout.MaxUnavailable+1)}})
 	}
-	for _, nodes := range firstFew(filtered(g.rejected, func(nodes []rejectedNode) bool { return !nodes[0].has(downObstacle) }), mostNodeGroups) {
-		names := mapped(nodes, func(node rejectedNode) string { return node.Node.Name })
+	for _, nodes := range lists.First(lists.Filter(g.rejected, func(nodes []rejectedNode) bool { return !nodes[0].has(downObstacle) }), mostNodeGroups) {
+		names := lists.Map(nodes, func(node rejectedNode) string { return node.Node.Name })
 		explore(base, names[:1])
 		if len(g.pods) > 1 && len(names) > 1 && nodes[0].has(labelObstacle, taintObstacle, cordonObstacle) {
-			explore(base, firstFew(names, min(len(g.pods), mostNodesChanged)))
+			explore(base, lists.First(names, min(len(g.pods), mostNodesChanged)))
 		} else if len(names) > 1 && len(names) <= mostNodesChanged {
 			explore(base, names[1:2])
 		}
@@ -99,12 +100,12 @@ func (p *prover) seek(ctx context.Context, g *group, wanted func(remedy) bool) [
 	}
 	// A corrected node that is too small for all the pods is worth having more of.
 	if shapes := g.shapes(); len(g.pods) > 1 && len(shapes) > 0 {
-		for _, c := range filtered(found, func(c candidate) bool { return c.invasiveness() <= correctPod && !g.blocksRollout }) {
+		for _, c := range lists.Filter(found, func(c candidate) bool { return c.invasiveness() <= correctPod && !g.blocksRollout }) {
 			found = append(found, candidate{remedies: append([]remedy{a.addNodes(shapes[0])}, c.remedies...)})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(a.invasiveness(), b.invasiveness()) })
-	return mapped(grouped(found, func(c candidate) string { return summaries(c.remedies) }), func(same []candidate) candidate { return same[0] })
+	return lists.DistinctBy(found, func(c candidate) string { return summaries(c.remedies) })
 }
 
 func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, chosen []remedy) {
@@ -123,7 +124,7 @@ func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, c
 	if slices.ContainsFunc(obstacles, func(o obstacle) bool { return o.remedies == nil }) {
 		return
 	}
-	remedies := filtered(obstacles[0].remedies(s.nodes), func(r remedy) bool { return s.allows(r, chosen) })
+	remedies := lists.Filter(obstacles[0].remedies(s.nodes), func(r remedy) bool { return s.allows(r, chosen) })
 	slices.SortStableFunc(remedies, func(a, b remedy) int { return cmp.Compare(a.invasiveness, b.invasiveness) })
 	for _, r := range remedies {
 		next, edited := w, pod
@@ -170,10 +171,10 @@ func (g *group) findShapes() []report.AddNodes {
 		return nil
 	}
 	all := g.allRejected()
-	up := filtered(all, func(node rejectedNode) bool { return !cluster.Down(node.Node) })
-	liveZones := distinct(mapped(up, func(node rejectedNode) string { return cluster.Zone(node.Node) }))
+	up := lists.Filter(all, func(node rejectedNode) bool { return !cluster.Down(node.Node) })
+	liveZones := lists.Distinct(lists.Map(up, func(node rejectedNode) string { return cluster.Zone(node.Node) }))
 	meant := func(node rejectedNode) bool {
-		return every(node.obstacles, func(o obstacle) bool { return o.kind != labelObstacle && o.kind != taintObstacle || o.slipOnly() })
+		return lists.Every(node.obstacles, func(o obstacle) bool { return o.kind != labelObstacle && o.kind != taintObstacle || o.slipOnly() })
 	}
 	var shapes []report.AddNodes
 	requested := g.in.requests.Names()
@@ -181,9 +182,9 @@ func (g *group) findShapes() []report.AddNodes {
 		zone   string
 		offers string
 	}
-	for _, same := range grouped(orElse(filtered(up, meant), orElse(filtered(all, meant), up)), func(node rejectedNode) size {
+	for _, same := range lists.Group(lists.OrElse(lists.Filter(up, meant), lists.OrElse(lists.Filter(all, meant), up)), func(node rejectedNode) size {
 		offered := scheduling.AmountsOf(node.Node.Status.Allocatable)
-		return size{cluster.Zone(node.Node), fmt.Sprint(mapped(requested, offered.Of))}
+		return size{cluster.Zone(node.Node), fmt.Sprint(lists.Map(requested, offered.Of))}
 	}) {
 		zones := []string{cluster.Zone(same[0].Node)}
 		if !slices.Contains(liveZones, zones[0]) && len(liveZones) > 0 {
@@ -193,7 +194,7 @@ func (g *group) findShapes() []report.AddNodes {
 			shapes = append(shapes, report.AddNodes{Like: same[0].Node.Name, Zone: zone, Count: 1})
 		}
 	}
-	return firstFew(shapes, mostShapes)
+	return lists.First(shapes, mostShapes)
 }
 
 func (a *asker) addNodes(nodes report.AddNodes) remedy {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -20,7 +21,7 @@ func (a *asker) waitingSection(ctx context.Context, s *subject, cause []*group) 
 	rejected := g.rejected
 	if len(cause) > 1 && len(g.decision.Nodes) < a.state.Nodes.Len() {
 		// Each pod has nodes of its own.
-		rejected = nearestFirst(slices.Concat(mapped(cause, (*group).allRejected)...))
+		rejected = nearestFirst(slices.Concat(lists.Map(cause, (*group).allRejected)...))
 	}
 	section := Section{
 		Waiting: talliesOf(a.state, a.state.Top(g.pods[0]))[a.state.Top(g.pods[0])].waiting,
@@ -39,7 +40,7 @@ func (a *asker) waitingSection(ctx context.Context, s *subject, cause []*group) 
 	} else if g.disputed != "" || !g.proven() && g.verdict == report.VerdictUnschedulable {
 		said = "" // a finding or the headline quotes it
 	}
-	section.Notes = filtered([]string{g.fitNote(), said, a.autoscalerNote(podsOf(cause))}, func(note string) bool { return note != "" })
+	section.Notes = lists.Filter([]string{g.fitNote(), said, a.autoscalerNote(podsOf(cause))}, func(note string) bool { return note != "" })
 	if len(s.causes()) > 1 {
 		section.Title = fmt.Sprintf("%s: %s.", s.who(podsOf(cause)), g.cause())
 	}
@@ -48,7 +49,7 @@ func (a *asker) waitingSection(ctx context.Context, s *subject, cause []*group) 
 
 // fitNote says what the verdict alone does not.
 func (g *group) fitNote() string {
-	fitting := mapped(filtered(g.decision.Nodes, scheduling.NodeResult.Feasible), func(r scheduling.NodeResult) string { return r.Node.Name })
+	fitting := lists.Map(lists.Filter(g.decision.Nodes, scheduling.NodeResult.Feasible), func(r scheduling.NodeResult) string { return r.Node.Name })
 	switch p := g.decision.Preemption; {
 	case len(fitting) > 0 && g.verdict == report.VerdictGated:
 		return fmt.Sprintf("Once the gates are gone it fits on %s.", phrase.Few(fitting))
@@ -67,13 +68,13 @@ func (g *group) fitNote() string {
 }
 
 func namesOf(nodes []rejectedNode) []string {
-	return mapped(nodes, func(node rejectedNode) string { return node.Node.Name })
+	return lists.Map(nodes, func(node rejectedNode) string { return node.Node.Name })
 }
 
 func eachNode(groups [][]rejectedNode) []NodeGroup {
-	return mapped(slices.Concat(groups...), func(node rejectedNode) NodeGroup {
+	return lists.Map(slices.Concat(groups...), func(node rejectedNode) NodeGroup {
 		return NodeGroup{Names: []string{node.Node.Name}, Reasons: func() []Reason {
-			return mapped(node.obstacles, func(o obstacle) Reason { return Reason{o.label, o.evidence()} })
+			return lists.Map(node.obstacles, func(o obstacle) Reason { return Reason{o.label, o.evidence()} })
 		}}
 	})
 }
@@ -97,7 +98,7 @@ func nodeGroups(groups [][]rejectedNode) []NodeGroup {
 			shown = append(shown, NodeGroup{Names: namesOf(nodes), Reasons: func() []Reason { return reasonsOf(nodes, nearest) }})
 		}
 	}
-	for _, nodes := range grouped(down, func(node rejectedNode) string { return node.first(downObstacle).need }) {
+	for _, nodes := range lists.Group(down, func(node rejectedNode) string { return node.first(downObstacle).need }) {
 		shown = append(shown, inOneLine(nodes, nodes[0].first(downObstacle).label, downObstacle))
 	}
 	if len(others) > 0 {
@@ -125,12 +126,12 @@ func inOneLine(nodes []rejectedNode, label string, kind obstacleKind) NodeGroup 
 				}
 			}
 		}
-		text := clauses(firstFew(distinct(needs), 2)...)
+		text := clauses(lists.First(lists.Distinct(needs), 2)...)
 		// Values would crowd the line of a large pool.
-		if has := func(node rejectedNode) string { return node.first(kind).has }; len(nodes) <= 3 || len(grouped(nodes, has)) == 1 {
+		if has := func(node rejectedNode) string { return node.first(kind).has }; len(nodes) <= 3 || len(lists.Group(nodes, has)) == 1 {
 			text = clauses(text, valuesOf(nodes, has))
 		}
-		if also = distinct(append(taints, also...)); len(also) > 0 {
+		if also = lists.Distinct(append(taints, also...)); len(also) > 0 {
 			text += "; also " + phrase.Few(also)
 		}
 		return []Reason{{label, text}}
@@ -153,11 +154,11 @@ func reasonsOf(nodes []rejectedNode, nearest bool) []Reason {
 
 // valuesOf gives what nodes have: once if they agree, or else for the first few that differ.
 func valuesOf(nodes []rejectedNode, has func(rejectedNode) string) string {
-	values := grouped(nodes, has)
+	values := lists.Group(nodes, has)
 	if len(values) == 1 {
 		return has(nodes[0])
 	}
-	text := strings.Join(mapped(firstFew(values, 3), func(same []rejectedNode) string {
+	text := strings.Join(lists.Map(lists.First(values, 3), func(same []rejectedNode) string {
 		return onNode(phrase.Agree(len(same), same[0].Node.Name, fmt.Sprintf("%s +%d", same[0].Node.Name, len(same)-1)), has(same[0]))
 	}), ", ")
 	if len(values) > 3 {
@@ -167,12 +168,12 @@ func valuesOf(nodes []rejectedNode, has func(rejectedNode) string) string {
 }
 
 func detailOf(nodes []rejectedNode, i int) string {
-	shown := filtered(firstFew(nodes, 3), func(node rejectedNode) bool { return node.obstacles[i].detail != nil })
-	details := mapped(shown, func(node rejectedNode) string { return node.obstacles[i].detail() })
+	shown := lists.Filter(lists.First(nodes, 3), func(node rejectedNode) bool { return node.obstacles[i].detail != nil })
+	details := lists.Map(shown, func(node rejectedNode) string { return node.obstacles[i].detail() })
 	switch {
 	case len(details) == 0:
 		return ""
-	case len(distinct(details)) == 1 || details[0] == "":
+	case len(lists.Distinct(details)) == 1 || details[0] == "":
 		return details[0]
 	}
 	// Room that looks free but is promised needs saying wherever it is.
@@ -243,12 +244,12 @@ func (in *inspector) passing(plugin string, result scheduling.NodeResult) string
 			return fmt.Sprintf("needs %s; has %s", words(met), actuals(met, node))
 		}
 	case scheduling.NodeResourcesFit:
-		return clauses(mapped(in.requests.Names(), func(name corev1.ResourceName) string {
+		return clauses(lists.Map(in.requests.Names(), func(name corev1.ResourceName) string {
 			free, offered := in.sched.Room(in.pod, node.Name, name)
 			return fmt.Sprintf("%s: needs %s, %s of %s free", name, amountWords(name, in.requests.Of(name)), amountWords(name, free), amountWords(name, offered))
 		})...)
 	case scheduling.PodTopologySpread:
-		return clauses(mapped(filtered(in.spreadRules(), spreadRule.Hard), func(rule spreadRule) string { return rule.words })...)
+		return clauses(lists.Map(lists.Filter(in.spreadRules(), spreadRule.Hard), func(rule spreadRule) string { return rule.words })...)
 	case scheduling.NodePorts:
 		return "its host ports are free"
 	case scheduling.InterPodAffinity:

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
@@ -26,7 +27,7 @@ type spreadRule struct {
 
 func (in *inspector) spreadRules() []spreadRule {
 	if in.spread == nil {
-		in.spread = mapped(in.sched.SpreadOf(in.pod), func(counted scheduling.SpreadRule) spreadRule {
+		in.spread = lists.Map(in.sched.SpreadOf(in.pod), func(counted scheduling.SpreadRule) spreadRule {
 			rule := spreadRule{SpreadRule: counted, least: counted.Min()}
 			in.findBarred(&rule)
 			rule.words = in.skewWords(rule)
@@ -38,7 +39,7 @@ func (in *inspector) spreadRules() []spreadRule {
 
 func (in *inspector) findBarred(rule *spreadRule) {
 	key := rule.Constraint.TopologyKey
-	counted := filtered(in.state.Nodes.In(""), func(node *corev1.Node) bool {
+	counted := lists.Filter(in.state.Nodes.In(""), func(node *corev1.Node) bool {
 		domain, labelled := node.Labels[key]
 		count, eligible := rule.Counts[domain]
 		if !labelled || !eligible || count != rule.least {
@@ -47,8 +48,8 @@ func (in *inspector) findBarred(rule *spreadRule) {
 		_, ruledOut := in.ownLabelRules(node)
 		return !ruledOut || rule.Constraint.NodeAffinityPolicy != nil && *rule.Constraint.NodeAffinityPolicy == corev1.NodeInclusionPolicyIgnore
 	})
-	for _, nodes := range grouped(counted, func(node *corev1.Node) string { return node.Labels[key] }) {
-		if every(nodes, func(node *corev1.Node) bool { return len(scheduling.BarringTaints(in.pod, node)) > 0 }) {
+	for _, nodes := range lists.Group(counted, func(node *corev1.Node) string { return node.Labels[key] }) {
+		if lists.Every(nodes, func(node *corev1.Node) bool { return len(scheduling.BarringTaints(in.pod, node)) > 0 }) {
 			rule.barred, rule.barredNodes = append(rule.barred, nodes[0].Labels[key]), append(rule.barredNodes, nodes...)
 		}
 	}
@@ -56,9 +57,9 @@ func (in *inspector) findBarred(rule *spreadRule) {
 
 func (in *inspector) skewWords(rule spreadRule) string {
 	domains := slices.Sorted(maps.Keys(rule.Counts))
-	counts := strings.Join(mapped(domains, func(domain string) string { return fmt.Sprintf("%s %d", domain, rule.Counts[domain]) }), ", ")
+	counts := strings.Join(lists.Map(domains, func(domain string) string { return fmt.Sprintf("%s %d", domain, rule.Counts[domain]) }), ", ")
 	if len(domains) > 4 {
-		emptiest := filtered(domains, func(domain string) bool { return rule.Counts[domain] == rule.least })
+		emptiest := lists.Filter(domains, func(domain string) bool { return rule.Counts[domain] == rule.least })
 		counts = fmt.Sprintf("%d to %d in %d domains", rule.least, rule.least+rule.Skew(), len(domains))
 		if len(emptiest) > 0 {
 			counts += ", fewest in " + phrase.Few(emptiest)
@@ -134,7 +135,7 @@ func (in *inspector) unskew(rule spreadRule) []remedy {
 			func(c *corev1.TopologySpreadConstraint) { c.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor) }))
 	}
 	remedies := rule.edits(edits...)
-	if len(rule.barred) > 0 && every(rule.barredNodes, cluster.Down) {
+	if len(rule.barred) > 0 && lists.Every(rule.barredNodes, cluster.Down) {
 		remedies = append(remedies, in.deleteNodes(rule.places(), rule.barredNodes))
 	}
 	return remedies
@@ -153,7 +154,7 @@ func (in *inspector) deleteNodes(domains []string, nodes []*corev1.Node) remedy 
 // places names the barred domains in a sentence.
 func (rule spreadRule) places() []string {
 	if cluster.Zone(rule.barredNodes[0]) == rule.barred[0] {
-		return mapped(rule.barred, zoneWords)
+		return lists.Map(rule.barred, zoneWords)
 	}
 	return rule.barred
 }
@@ -183,7 +184,7 @@ func (rule spreadRule) edit(r remedy, change func(*corev1.TopologySpreadConstrai
 			}
 		}
 		// The API refuses two constraints with the same key and action.
-		spec.TopologySpreadConstraints = mapped(grouped(constraints, func(c corev1.TopologySpreadConstraint) string {
+		spec.TopologySpreadConstraints = lists.Map(lists.Group(constraints, func(c corev1.TopologySpreadConstraint) string {
 			return c.TopologyKey + " " + string(c.WhenUnsatisfiable)
 		}),
 			func(same []corev1.TopologySpreadConstraint) corev1.TopologySpreadConstraint { return same[0] })

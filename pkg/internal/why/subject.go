@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -36,10 +37,10 @@ type subject struct {
 }
 
 func (a *asker) newSubject(ref report.Ref, pods []*corev1.Pod) *subject {
-	s := &subject{ref: ref, pods: pods, ready: len(filtered(pods, a.state.Serving))}
+	s := &subject{ref: ref, pods: pods, ready: len(lists.Filter(pods, a.state.Serving))}
 	var known bool
 	if s.wanted, known = workload.Wanted(a.state, ref); !known {
-		s.wanted = len(filtered(pods, cluster.Active))
+		s.wanted = len(lists.Filter(pods, cluster.Active))
 	}
 	return s
 }
@@ -48,7 +49,7 @@ func (a *asker) subjectOf(ref report.Ref) *subject {
 	return a.newSubject(ref, a.state.PodsOf(a.state.Get(ref)))
 }
 
-func (s *subject) waiting() int { return len(filtered(s.pods, cluster.Waiting)) }
+func (s *subject) waiting() int { return len(lists.Filter(s.pods, cluster.Waiting)) }
 
 // refs names pods, and then the subject if it is not one of them.
 func (s *subject) refs(pods []*corev1.Pod) []report.Ref {
@@ -68,7 +69,7 @@ func (s *subject) who(pods []*corev1.Pod) string {
 
 // examine works out all that holds for a subject, but for fixes and what concerns nodes at large.
 func (a *asker) examine(ctx context.Context, s *subject) error {
-	for _, alike := range grouped(filtered(s.pods, cluster.Waiting), likeness) {
+	for _, alike := range lists.Group(lists.Filter(s.pods, cluster.Waiting), likeness) {
 		groups, err := a.diagnoseAlike(ctx, alike)
 		if err != nil {
 			return err
@@ -88,11 +89,11 @@ func (a *asker) examine(ctx context.Context, s *subject) error {
 
 // causes gathers the groups that wait for the same reasons, such as a DaemonSet's pods on two full nodes.
 func (s *subject) causes() [][]*group {
-	return grouped(s.groups, func(g *group) string { return string(g.verdict) + " " + g.causeKey() })
+	return lists.Group(s.groups, func(g *group) string { return string(g.verdict) + " " + g.causeKey() })
 }
 
 func podsOf(groups []*group) []*corev1.Pod {
-	return slices.Concat(mapped(groups, func(g *group) []*corev1.Pod { return g.pods })...)
+	return slices.Concat(lists.Map(groups, func(g *group) []*corev1.Pod { return g.pods })...)
 }
 
 // tally counts one workload's active pods.
@@ -103,7 +104,7 @@ type tally struct {
 
 func talliesOf(state *cluster.State, tops ...report.Ref) map[report.Ref]tally {
 	tallies, wanted, topOf := map[report.Ref]tally{}, sets.New(tops...), topFinder(state)
-	for _, namespace := range distinct(mapped(tops, func(top report.Ref) string { return top.Namespace })) {
+	for _, namespace := range lists.Distinct(lists.Map(tops, func(top report.Ref) string { return top.Namespace })) {
 		for _, pod := range state.Pods.In(namespace) {
 			if top := topOf(pod); cluster.Active(pod) && wanted.Has(top) {
 				t := tallies[top]

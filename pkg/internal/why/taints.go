@@ -1,14 +1,19 @@
 package why
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
@@ -37,7 +42,7 @@ func (in *inspector) cordon(node *corev1.Node) obstacle {
 func (in *inspector) taints(node *corev1.Node) []obstacle {
 	var found []obstacle
 	// One key often comes with two effects.
-	for _, same := range grouped(scheduling.BarringTaints(in.pod, node), func(t corev1.Taint) string { return t.Key }) {
+	for _, same := range lists.Group(scheduling.BarringTaints(in.pod, node), func(t corev1.Taint) string { return t.Key }) {
 		switch taint := same[0]; {
 		case taint.Key == corev1.TaintNodeUnschedulable && node.Spec.Unschedulable:
 			found = append(found, in.cordon(node))
@@ -46,8 +51,8 @@ func (in *inspector) taints(node *corev1.Node) []obstacle {
 			found = append(found, obstacle{kind: downObstacle, label: "node down", need: "tainted " + taint.Key, has: downFor(in.state, outage)})
 		case reportsState(taint.Key):
 			o := obstacle{kind: downObstacle, label: "node state", need: "tainted " + taint.ToString()}
-			if taint.TimeAdded != nil {
-				o.has = "for " + phrase.Age(in.state.Now, taint.TimeAdded.Time)
+			if since := taintedSince(node, taint); !since.IsZero() {
+				o.has = "for " + phrase.Age(in.state.Now, since)
 			}
 			found = append(found, o)
 		default:
@@ -57,8 +62,19 @@ func (in *inspector) taints(node *corev1.Node) []obstacle {
 	return found
 }
 
+// taintedSince prefers the condition that a taint mirrors, such as DiskPressure for disk-pressure,
+// because only NoExecute taints carry a time.
+func taintedSince(node *corev1.Node, taint corev1.Taint) time.Time {
+	for _, condition := range node.Status.Conditions {
+		if condition.Status == corev1.ConditionTrue && strings.EqualFold(string(condition.Type), strings.ReplaceAll(path.Base(taint.Key), "-", "")) {
+			return condition.LastTransitionTime.Time
+		}
+	}
+	return cmp.Or(taint.TimeAdded, &metav1.Time{}).Time
+}
+
 func taintWords(taints []corev1.Taint) []string {
-	return mapped(taints, func(t corev1.Taint) string { return t.ToString() })
+	return lists.Map(taints, func(t corev1.Taint) string { return t.ToString() })
 }
 
 func (in *inspector) taint(node *corev1.Node, taints []corev1.Taint) obstacle {
@@ -96,9 +112,9 @@ func (in *inspector) taint(node *corev1.Node, taints []corev1.Taint) obstacle {
 			invasiveness: removeTaint, summary: fmt.Sprintf("remove the taint %s from %s", written, phrase.Few(nodes)),
 			costs: []string{"every other pod may then go there too"},
 		}
-		args := mapped(taintWords(taints), func(taint string) string { return taint + "-" })
+		args := lists.Map(taintWords(taints), func(taint string) string { return taint + "-" })
 		return []remedy{toleration, in.onNodes(untaint, nodes, []string{"taint", "node"}, args, func(node *corev1.Node) jsonObject {
-			return jsonObject{"spec": jsonObject{"taints": filtered(node.Spec.Taints, func(t corev1.Taint) bool {
+			return jsonObject{"spec": jsonObject{"taints": lists.Filter(node.Spec.Taints, func(t corev1.Taint) bool {
 				return !slices.ContainsFunc(taints, func(removed corev1.Taint) bool { return removed.MatchTaint(&t) })
 			})}}
 		})}

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -72,7 +73,7 @@ func (a *asker) subjects() []*subject {
 		}
 	}
 	if len(a.Scope.Targets) > 0 {
-		return mapped(grouped(subjects, func(s *subject) report.Ref { return s.ref }), func(same []*subject) *subject { return same[0] })
+		return lists.DistinctBy(subjects, func(s *subject) report.Ref { return s.ref })
 	}
 	var podless []report.Ref
 	for _, kind := range workload.Kinds() {
@@ -82,7 +83,7 @@ func (a *asker) subjects() []*subject {
 			}
 		}
 	}
-	return a.byWorkload(filtered(a.state.Pods.In(a.Scope.Namespace), func(pod *corev1.Pod) bool { return a.Scope.Selects(pod.Labels) }), podless)
+	return a.byWorkload(lists.Filter(a.state.Pods.In(a.Scope.Namespace), func(pod *corev1.Pod) bool { return a.Scope.Selects(pod.Labels) }), podless)
 }
 
 // byWorkload makes a subject of each workload that pods belong to, and of each of others.
@@ -100,9 +101,9 @@ func (a *asker) byWorkload(pods []*corev1.Pod, others []report.Ref) []*subject {
 	if a.Scope.Selector != nil || len(a.Scope.Targets) > 0 {
 		whole = talliesOf(a.state, tops...)
 	}
-	return mapped(tops, func(top report.Ref) *subject {
+	return lists.Map(tops, func(top report.Ref) *subject {
 		s := a.newSubject(top, members[top])
-		if active := len(filtered(s.pods, cluster.Active)); active < len(whole[top].pods) {
+		if active := len(lists.Filter(s.pods, cluster.Active)); active < len(whole[top].pods) {
 			s.some, s.wanted = true, active
 		}
 		return s
@@ -121,9 +122,9 @@ func (a *asker) findDownServices(subjects []*subject) (count int) {
 	for _, s := range subjects {
 		byRef[s.ref] = s
 	}
-	for _, namespace := range distinct(namespaces) {
+	for _, namespace := range lists.Distinct(namespaces) {
 		for _, down := range spread.DownServices(a.state, namespace, a.Shell) {
-			behind := filtered(distinct(mapped(down.Pods, func(pod *corev1.Pod) *subject { return cmp.Or(byRef[cluster.RefOf(pod)], byRef[topOf(pod)]) })),
+			behind := lists.Filter(lists.Distinct(lists.Map(down.Pods, func(pod *corev1.Pod) *subject { return cmp.Or(byRef[cluster.RefOf(pod)], byRef[topOf(pod)]) })),
 				func(s *subject) bool { return s != nil })
 			for _, s := range behind {
 				s.downServices = append(s.downServices, cluster.RefOf(down.Service))
@@ -151,17 +152,17 @@ func (a *asker) list(ctx context.Context, s *subject, outage bool) error {
 	a.reportWaiting(s)
 	asked := len(a.Scope.Targets) > 0
 	if asked {
-		a.reportPlaced(distinct(append(filtered(s.pods, cluster.Active), s.unwell...)))
+		a.reportPlaced(lists.Distinct(append(lists.Filter(s.pods, cluster.Active), s.unwell...)))
 		if err := a.findForPlaced(ctx, s); err != nil {
 			return err
 		}
 	} else {
-		a.reportPlaced(distinct(append(filtered(s.pods, a.World.Predicted), s.unwell...)))
+		a.reportPlaced(lists.Distinct(append(lists.Filter(s.pods, a.World.Predicted), s.unwell...)))
 	}
 	row := Row{Namespace: s.ref.Namespace, Workload: cluster.Short(s.ref), Ready: fmt.Sprintf("%d/%d", s.ready, s.wanted)}
 	var isDown string
 	if n := len(s.downServices); n > 0 {
-		isDown = fmt.Sprintf("%s %s DOWN", phrase.Few(mapped(s.downServices, cluster.Short)), phrase.Agree(n, "is", "are"))
+		isDown = fmt.Sprintf("%s %s DOWN", phrase.Few(cluster.Shorts(s.downServices)), phrase.Agree(n, "is", "are"))
 	}
 	for _, cause := range s.causes() {
 		pods := podsOf(cause)
@@ -199,7 +200,7 @@ func (a *asker) list(ctx context.Context, s *subject, outage bool) error {
 func (a *asker) triageHeadline(subjects []*subject, downServices int) string {
 	var waiting, pods, doubted int
 	for _, s := range subjects {
-		waiting, pods, doubted = waiting+s.waiting(), pods+len(filtered(s.pods, cluster.Active)), doubted+len(filtered(s.pods, a.doubtedFit))
+		waiting, pods, doubted = waiting+s.waiting(), pods+len(lists.Filter(s.pods, cluster.Active)), doubted+len(lists.Filter(s.pods, a.doubtedFit))
 	}
 	be := func(n int) string {
 		if a.hypothetical() {
@@ -216,6 +217,10 @@ func (a *asker) triageHeadline(subjects []*subject, downServices int) string {
 	}
 	if unwell := len(a.answer.Unwell); unwell > 0 && waiting == 0 {
 		parts = append(parts, fmt.Sprintf("%s %s not well, though no pod waits for a node", phrase.Count(unwell, "workload"), be(unwell)))
+	}
+	if len(a.Gone) > 0 {
+		parts = append(parts, fmt.Sprintf("%s, which no controller replaces, would be gone",
+			phrase.Few(lists.Map(cluster.RefsOf(a.Gone), func(ref report.Ref) string { return cluster.ShortFrom(a.Scope.Namespace, ref) }))))
 	}
 	if doubted > 0 {
 		parts = append(parts, fmt.Sprintf("a node cannot be promised for %s", phrase.Count(doubted, "pod")))
@@ -257,6 +262,6 @@ func (a *asker) triageNotes(subjects []*subject) []string {
 	if len(times) == 0 {
 		return notes
 	}
-	ages := distinct([]string{phrase.Age(a.state.Now, slices.MaxFunc(times, time.Time.Compare)), phrase.Age(a.state.Now, slices.MinFunc(times, time.Time.Compare))})
+	ages := lists.Distinct([]string{phrase.Age(a.state.Now, slices.MaxFunc(times, time.Time.Compare)), phrase.Age(a.state.Now, slices.MinFunc(times, time.Time.Compare))})
 	return append(notes, "The scheduler's own messages are "+strings.Join(ages, " to ")+" old.")
 }

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -43,9 +44,9 @@ func (a *asker) findNotStarted(s *subject) {
 			}
 		}
 	}
-	for _, same := range grouped(failures, func(f startFailure) string { return f.reason }) {
-		f, pods := same[0], mapped(same, func(f startFailure) *corev1.Pod { return f.pod })
-		nodes := phrase.Few(distinct(mapped(pods, func(pod *corev1.Pod) string { return pod.Spec.NodeName })))
+	for _, same := range lists.Group(failures, func(f startFailure) string { return f.reason }) {
+		f, pods := same[0], lists.Map(same, func(f startFailure) *corev1.Pod { return f.pod })
+		nodes := phrase.Few(lists.Distinct(lists.Map(pods, func(pod *corev1.Pod) string { return pod.Spec.NodeName })))
 		finding := report.NotStarted.Finding(fmt.Sprintf("%s: on %s, but not running: %s.", s.who(pods), nodes, strings.TrimSuffix(f.reason+": "+f.detail, ".")),
 			"Scheduling is not the cause; see the pod's state and events.", s.refs(pods)...)
 		finding.Commands = []string{a.Shell.On("describe", cluster.RefOf(f.pod))}
@@ -111,7 +112,7 @@ func (a *asker) claimsHoldingUp(pod *corev1.Pod) string {
 		return ""
 	}
 	in := a.inspect(a.World.Scheduler(), pod)
-	problems := mapped(in.unusableClaims(), func(o obstacle) string { return o.need })
+	problems := lists.Map(in.unusableClaims(), func(o obstacle) string { return o.need })
 	for _, name := range scheduling.ClaimNames(pod) {
 		if claim := a.state.PersistentVolumeClaims.Get(pod.Namespace, name); claim != nil && in.awaitsConsumer(claim) && cluster.CreatedWithNodeName(pod) {
 			problems = append(problems, "claim "+name+" waits for the scheduler to choose a node, and nodeName skips the scheduler")
@@ -150,7 +151,7 @@ func (a *asker) stuck(pod *corev1.Pod) bool {
 }
 
 func (a *asker) findStuck(s *subject) {
-	pods := filtered(s.pods, a.stuck)
+	pods := lists.Filter(s.pods, a.stuck)
 	if len(pods) == 0 {
 		return
 	}
@@ -177,7 +178,7 @@ func (a *asker) findNotCreated(ctx context.Context, s *subject) {
 	if s.some || cluster.Pod.Is(s.ref) || !a.state.Knows(cluster.Pod, s.ref.Namespace) {
 		return
 	}
-	missing := cmp.Or(max(s.wanted-len(filtered(s.pods, cluster.Active)), 0), a.missingOfNewRevision(s))
+	missing := cmp.Or(max(s.wanted-len(lists.Filter(s.pods, cluster.Active)), 0), a.missingOfNewRevision(s))
 	if missing == 0 {
 		return
 	}
@@ -199,5 +200,5 @@ func (a *asker) missingOfNewRevision(s *subject) int {
 		return 0
 	}
 	wanted, _ := workload.Wanted(a.state, rollout.New.Owner)
-	return max(wanted-len(filtered(rollout.New.Pods, cluster.Active)), 0)
+	return max(wanted-len(lists.Filter(rollout.New.Pods, cluster.Active)), 0)
 }

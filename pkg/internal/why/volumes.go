@@ -14,6 +14,7 @@ import (
 	"k8s.io/component-helpers/storage/volume"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
@@ -23,7 +24,7 @@ func (in *inspector) volumes(node *corev1.Node, rejection scheduling.Rejection) 
 		return in.attachLimits(node, rejection)
 	}
 	found := in.unusableClaims()
-	for _, name := range distinct(scheduling.ClaimNames(in.pod)) {
+	for _, name := range lists.Distinct(scheduling.ClaimNames(in.pod)) {
 		claim := in.state.PersistentVolumeClaims.Get(in.pod.Namespace, name)
 		if claim == nil || rejection.Everywhere {
 			continue
@@ -53,7 +54,7 @@ func (in *inspector) volumes(node *corev1.Node, rejection scheduling.Rejection) 
 // unusableClaims are those that no node can change anything about.
 func (in *inspector) unusableClaims() []obstacle {
 	var found []obstacle
-	for _, name := range distinct(scheduling.ClaimNames(in.pod)) {
+	for _, name := range lists.Distinct(scheduling.ClaimNames(in.pod)) {
 		o := obstacle{kind: volumeObstacle, label: "volume"}
 		switch claim := in.state.PersistentVolumeClaims.Get(in.pod.Namespace, name); {
 		case claim == nil:
@@ -111,7 +112,7 @@ func (in *inspector) whyUnbound(claim *corev1.PersistentVolumeClaim) string {
 
 func (in *inspector) soleUser(claim *corev1.PersistentVolumeClaim) string {
 	return in.once("user of "+claim.Name, func() string {
-		users := filtered(in.state.Pods.In(claim.Namespace), func(pod *corev1.Pod) bool {
+		users := lists.Filter(in.state.Pods.In(claim.Namespace), func(pod *corev1.Pod) bool {
 			return pod.Spec.NodeName != "" && !cluster.Finished(pod) && slices.Contains(scheduling.ClaimNames(pod), claim.Name)
 		})
 		if len(users) == 0 || !slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteOncePod) {
@@ -134,7 +135,7 @@ func affinityTie(claim *corev1.PersistentVolumeClaim, bound *corev1.PersistentVo
 
 // bareValues leaves out the keys, which for topology labels are long and have just been named.
 func bareValues(requirements []requirement, node *corev1.Node) string {
-	return phrase.And(mapped(requirements, func(r requirement) string { return cmp.Or(node.Labels[r.Key], r.actual(node)) }))
+	return phrase.And(lists.Map(requirements, func(r requirement) string { return cmp.Or(node.Labels[r.Key], r.actual(node)) }))
 }
 
 func zoneTie(claim *corev1.PersistentVolumeClaim, bound *corev1.PersistentVolume, node *corev1.Node) (need, has string) {
@@ -162,7 +163,7 @@ func (in *inspector) unservable(claim *corev1.PersistentVolumeClaim, node *corev
 	}
 	var allowed [][]requirement
 	for _, topology := range class.AllowedTopologies {
-		allowed = append(allowed, requirementsOf(corev1.NodeSelectorTerm{MatchExpressions: mapped(topology.MatchLabelExpressions,
+		allowed = append(allowed, requirementsOf(corev1.NodeSelectorTerm{MatchExpressions: lists.Map(topology.MatchLabelExpressions,
 			func(e corev1.TopologySelectorLabelRequirement) corev1.NodeSelectorRequirement {
 				return corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOpIn, Values: e.Values}
 			})}))
@@ -188,7 +189,7 @@ func (in *inspector) storageCapacity(class string, node *corev1.Node) string {
 	if len(sizes) == 0 {
 		return "no capacity here"
 	}
-	return "room for " + phrase.Few(distinct(sizes))
+	return "room for " + phrase.Few(lists.Distinct(sizes))
 }
 
 func (in *inspector) attachLimits(node *corev1.Node, rejection scheduling.Rejection) []obstacle {
@@ -203,19 +204,19 @@ func (in *inspector) attachLimits(node *corev1.Node, rejection scheduling.Reject
 		if wanted := in.claimsOn(driver.Name, in.pod); wanted.Len() > 0 && driver.Allocatable != nil && driver.Allocatable.Count != nil {
 			o.need = fmt.Sprintf("must attach %s with %s", phrase.Few(sets.List(wanted)), driver.Name)
 			limits = append(limits, "the driver allows "+phrase.Count(int(*driver.Allocatable.Count), "volume"))
-			users = filtered(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool { return in.claimsOn(driver.Name, pod).Len() > 0 })
+			users = lists.Filter(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool { return in.claimsOn(driver.Name, pod).Len() > 0 })
 		}
 	}
 	if o.has = clauses(limits...); len(users) > 0 {
 		o.detail = func() string { return "used by " + phrase.Few(in.podNames(users)) }
-		o.remedies = func([]string) []remedy { return in.move(node, firstFew(filtered(users, in.movable), 1)) }
+		o.remedies = func([]string) []remedy { return in.move(node, lists.First(lists.Filter(users, in.movable), 1)) }
 	}
 	return []obstacle{o}
 }
 
 // claimsOn returns the pod's claims whose volumes belong to a CSI driver.
 func (in *inspector) claimsOn(driver string, pod *corev1.Pod) sets.Set[string] {
-	return sets.New(filtered(scheduling.ClaimNames(pod), func(name string) bool {
+	return sets.New(lists.Filter(scheduling.ClaimNames(pod), func(name string) bool {
 		claim := in.state.PersistentVolumeClaims.Get(pod.Namespace, name)
 		if claim == nil {
 			return false

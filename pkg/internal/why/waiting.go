@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -48,7 +49,7 @@ func (a *asker) findForWaiting(s *subject, cause []*group) {
 		add(report.ContradictoryRules, text, "Change the pod's rules; no change to a node can help.")
 	}
 	if text := g.volumeProblem(); text != "" {
-		claims := mapped(distinct(scheduling.ClaimNames(g.pods[0])), func(name string) report.Ref { return cluster.PersistentVolumeClaim.Ref(s.ref.Namespace, name) })
+		claims := lists.Map(lists.Distinct(scheduling.ClaimNames(g.pods[0])), func(name string) report.Ref { return cluster.PersistentVolumeClaim.Ref(s.ref.Namespace, name) })
 		add(report.VolumeUnavailable, text, "Provide the volume where the pod can run, or bring back the nodes that can reach it.", claims...)
 	}
 	for _, miss := range g.nearMisses() {
@@ -86,7 +87,7 @@ func (g *group) nearMisses() []nearMiss {
 
 // suitable returns the nodes that pass every filter but resources.
 func (g *group) suitable() []rejectedNode {
-	return filtered(g.allRejected(), func(node rejectedNode) bool {
+	return lists.Filter(g.allRejected(), func(node rejectedNode) bool {
 		return len(node.Rejections) == 1 && node.Rejections[0].Plugin == scheduling.NodeResourcesFit
 	})
 }
@@ -103,29 +104,29 @@ func (g *group) tooLarge() string {
 	}
 	beyond := func(node rejectedNode) []corev1.ResourceName {
 		if rejection := node.RejectedBy(scheduling.NodeResourcesFit); rejection != nil {
-			return filtered(rejection.Lacking(), func(name corev1.ResourceName) bool {
+			return lists.Filter(rejection.Lacking(), func(name corev1.ResourceName) bool {
 				_, offered := g.room(node, name)
 				return g.in.requests.Of(name) > offered
 			})
 		}
 		return nil
 	}
-	if len(nodes) == 0 || !every(nodes, func(node rejectedNode) bool { return len(beyond(node)) > 0 }) {
+	if len(nodes) == 0 || !lists.Every(nodes, func(node rejectedNode) bool { return len(beyond(node)) > 0 }) {
 		return ""
 	}
-	names := distinct(slices.Concat(mapped(nodes, beyond)...))
+	names := lists.Distinct(slices.Concat(lists.Map(nodes, beyond)...))
 	needs := func(name corev1.ResourceName) string {
 		return amountWords(name, g.in.requests.Of(name)) + " " + string(name)
 	}
 	for _, name := range names {
-		most := slices.Max(mapped(nodes, func(node rejectedNode) int64 { _, offered := g.room(node, name); return offered }))
+		most := slices.Max(lists.Map(nodes, func(node rejectedNode) int64 { _, offered := g.room(node, name); return offered }))
 		if most == 0 {
 			return fmt.Sprintf("needs %s, which no %s offers", needs(name), which)
 		} else if most < g.in.requests.Of(name) {
 			return fmt.Sprintf("needs %s; the largest %s offers %s when empty", needs(name), which, amountWords(name, most))
 		}
 	}
-	return fmt.Sprintf("needs %s; no %s offers that much of each", phrase.And(mapped(names, needs)), which)
+	return fmt.Sprintf("needs %s; no %s offers that much of each", phrase.And(lists.Map(names, needs)), which)
 }
 
 // fragmented says how the room that the pod needs is there, but split over nodes, or returns "".
@@ -135,7 +136,7 @@ func (g *group) fragmented() string {
 		return ""
 	}
 	var text string
-	for _, name := range distinct(slices.Concat(mapped(nodes, func(node rejectedNode) []corev1.ResourceName { return node.Rejections[0].Lacking() })...)) {
+	for _, name := range lists.Distinct(slices.Concat(lists.Map(nodes, func(node rejectedNode) []corev1.ResourceName { return node.Rejections[0].Lacking() })...)) {
 		var total, most int64
 		for _, node := range nodes {
 			free, _ := g.room(node, name)
@@ -156,12 +157,12 @@ func (g *group) fragmented() string {
 // volumeProblem says how claims keep the pod from every node that it could otherwise use, or returns "".
 func (g *group) volumeProblem() string {
 	all := g.allRejected()
-	usable := filtered(all, func(node rejectedNode) bool {
+	usable := lists.Filter(all, func(node rejectedNode) bool {
 		return !node.has(labelObstacle, taintObstacle, cordonObstacle, downObstacle)
 	})
-	reaching := filtered(all, func(node rejectedNode) bool { return !node.has(volumeObstacle) })
+	reaching := lists.Filter(all, func(node rejectedNode) bool { return !node.has(volumeObstacle) })
 	if len(all) == 0 || len(scheduling.ClaimNames(g.in.pod)) == 0 ||
-		!every(usable, func(node rejectedNode) bool { return node.has(volumeObstacle) }) || len(usable) == 0 && len(reaching) > 0 {
+		!lists.Every(usable, func(node rejectedNode) bool { return node.has(volumeObstacle) }) || len(usable) == 0 && len(reaching) > 0 {
 		return ""
 	}
 	if len(usable) == 0 {
@@ -169,13 +170,13 @@ func (g *group) volumeProblem() string {
 	}
 	var needs []string
 	for _, node := range usable {
-		for _, o := range filtered(node.obstacles, func(o obstacle) bool { return o.kind == volumeObstacle }) {
+		for _, o := range lists.Filter(node.obstacles, func(o obstacle) bool { return o.kind == volumeObstacle }) {
 			needs = append(needs, o.need)
 		}
 	}
-	text := clauses(firstFew(distinct(needs), 3)...)
-	reaching = orElse(filtered(reaching, func(node rejectedNode) bool { return !node.has(labelObstacle) }), reaching)
-	if len(reaching) > 0 && every(reaching, func(node rejectedNode) bool { return cluster.Down(node.Node) }) {
+	text := clauses(lists.First(lists.Distinct(needs), 3)...)
+	reaching = lists.OrElse(lists.Filter(reaching, func(node rejectedNode) bool { return !node.has(labelObstacle) }), reaching)
+	if len(reaching) > 0 && lists.Every(reaching, func(node rejectedNode) bool { return cluster.Down(node.Node) }) {
 		text += fmt.Sprintf(", where %s down", phrase.Agree(len(reaching), reaching[0].Node.Name+" is", "the nodes are"))
 	}
 	return text

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -24,6 +25,8 @@ type Question struct {
 	World *whatif.World
 	// Supposing says how World differs from the cluster as it was read, such as "without node/n1".
 	Supposing string
+	// Gone holds the pods in scope that the supposed changes remove, and that nothing replaces.
+	Gone []*corev1.Pod
 	// Drained holds the nodes that are supposed to have been drained, sorted.
 	Drained []string
 	Scope   cluster.Scope
@@ -109,11 +112,13 @@ func (a *asker) check() error {
 
 // settled returns the cluster once the controllers and the scheduler have done what they can.
 func (a *asker) settled(ctx context.Context) (*whatif.World, error) {
-	if a.settledWorld == nil {
+	switch {
+	case a.settledWorld != nil:
+	case a.hypothetical():
+		a.settledWorld = a.World
+	default:
 		a.settledWorld = a.World.Fork()
-		if !a.hypothetical() {
-			return a.settledWorld, a.settledWorld.Settle(ctx)
-		}
+		return a.settledWorld, a.settledWorld.Settle(ctx)
 	}
 	return a.settledWorld, nil
 }
@@ -130,7 +135,7 @@ func (a *asker) gap(subject, message string) {
 
 // selectedBy returns the pods that a Service target selects.
 func (a *asker) selectedBy(service *corev1.Service) []*corev1.Pod {
-	return filtered(a.state.Pods.In(service.Namespace), func(pod *corev1.Pod) bool {
+	return lists.Filter(a.state.Pods.In(service.Namespace), func(pod *corev1.Pod) bool {
 		return len(service.Spec.Selector) > 0 && labels.SelectorFromValidatedSet(service.Spec.Selector).Matches(labels.Set(pod.Labels))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -33,7 +34,7 @@ func (a *asker) oneWorkload(ctx context.Context, s *subject) error {
 		return err
 	}
 	a.reportWaiting(s)
-	a.reportPlaced(distinct(append(filtered(s.pods, cluster.Active), s.unwell...)))
+	a.reportPlaced(lists.Distinct(append(lists.Filter(s.pods, cluster.Active), s.unwell...)))
 	a.answer.Report.Replicas = a.replicas(s)
 	a.answer.Headline = a.workloadHeadline(s)
 	if len(s.groups) > 0 && len(s.troubles) == 0 {
@@ -44,7 +45,7 @@ func (a *asker) oneWorkload(ctx context.Context, s *subject) error {
 	}
 	if len(s.groups)+len(s.troubles) > 0 {
 		a.answer.Revisions = a.revisionRows(s.ref)
-	} else if placed := filtered(s.pods, cluster.Active); len(placed) > 0 && !a.World.Predicted(placed[0]) {
+	} else if placed := lists.Filter(s.pods, cluster.Active); len(placed) > 0 && !a.World.Predicted(placed[0]) {
 		a.answer.Next = []string{a.Shell.Ask("why", cluster.RefOf(placed[0])), a.Shell.Ask("spread", s.ref)}
 	}
 	return a.workloadOnNode(ctx, s)
@@ -54,12 +55,12 @@ func (a *asker) workloadOnNode(ctx context.Context, s *subject) error {
 	if a.Node == "" {
 		return nil
 	}
-	pods := orElse(podsOf(s.groups), filtered(s.pods, cluster.Active))
+	pods := lists.OrElse(podsOf(s.groups), lists.Filter(s.pods, cluster.Active))
 	if len(pods) == 0 {
 		return fmt.Errorf("--node %s: %s has no pod to check it for", a.Node, cluster.Short(s.ref))
 	}
 	// Of a DaemonSet's pods, only one is meant for the node.
-	pod := orElse(filtered(s.pods, func(pod *corev1.Pod) bool {
+	pod := lists.OrElse(lists.Filter(s.pods, func(pod *corev1.Pod) bool {
 		_, _, meant := closestTerm(termsOf(requiredNodeAffinity(&pod.Spec)), a.state.Nodes.Get("", a.Node), byCount)
 		return cluster.DaemonSet.Is(s.ref) && cluster.Active(pod) && meant
 	}), pods)[0]
@@ -87,7 +88,7 @@ func (a *asker) findAllFixes(ctx context.Context, subjects []*subject) error {
 	}
 	for i, g := range slices.Concat(leading, following) {
 		if i >= searches {
-			g.noFix = "not searched; ask about this pod"
+			g.noFix = "no fix was searched for; ask about this pod"
 			if i < len(leading) {
 				a.gap("fixes", "too many pods wait to search fixes for each; ask about a workload for its own")
 			}
@@ -100,17 +101,17 @@ func (a *asker) findAllFixes(ctx context.Context, subjects []*subject) error {
 
 // findForPlaced reports how a workload's placed pods came to their nodes, where that is remarkable.
 func (a *asker) findForPlaced(ctx context.Context, s *subject) error {
-	placed := filtered(s.pods, func(pod *corev1.Pod) bool {
+	placed := lists.Filter(s.pods, func(pod *corev1.Pod) bool {
 		return cluster.Active(pod) && a.state.Nodes.Get("", pod.Spec.NodeName) != nil
 	})
-	if bypassed := filtered(placed, cluster.CreatedWithNodeName); len(bypassed) > 0 {
+	if bypassed := lists.Filter(placed, cluster.CreatedWithNodeName); len(bypassed) > 0 {
 		in := a.inspect(a.World.Scheduler(), bypassed[0])
 		a.findBypassed(s, bypassed, in, new(in.sched.Check(ctx, in.pod, bypassed[0].Spec.NodeName)))
 	}
-	wishing := filtered(placed, func(pod *corev1.Pod) bool {
+	wishing := lists.Filter(placed, func(pod *corev1.Pod) bool {
 		return len(preferencePlugins(pod)) > 0 && !cluster.CreatedWithNodeName(pod)
 	})
-	for _, same := range firstFew(grouped(wishing, nodeOf), mostScored) {
+	for _, same := range lists.First(lists.Group(wishing, nodeOf), mostScored) {
 		in := a.inspect(a.World.Scheduler(), same[0])
 		decision, err := in.sched.Explain(ctx, in.pod)
 		if err != nil || a.findOutweighed(s, in, decision, same[0].Spec.NodeName) {
@@ -147,7 +148,7 @@ func (a *asker) workloadHeadline(s *subject) string {
 	case replicas.Placed < s.wanted:
 		return fmt.Sprintf("%s; %s.", count, a.shortfall(s))
 	}
-	nodes := distinct(mapped(filtered(s.pods, cluster.Active), nodeOf))
+	nodes := lists.Distinct(lists.Map(lists.Filter(s.pods, cluster.Active), nodeOf))
 	slices.Sort(nodes)
 	return fmt.Sprintf("%s: %s%s.", count, phrase.Few(nodes), prefixed("; ", a.shortfall(s)))
 }
@@ -175,9 +176,9 @@ func prefixed(prefix, text string) string {
 
 // shortfall says why replicas are missing when no finding does, or returns "".
 func (a *asker) shortfall(s *subject) string {
-	active := filtered(s.pods, cluster.Active)
-	unready := filtered(active, func(pod *corev1.Pod) bool { return !cluster.Waiting(pod) && !a.state.Serving(pod) })
-	stranded := filtered(unready, func(pod *corev1.Pod) bool {
+	active := lists.Filter(s.pods, cluster.Active)
+	unready := lists.Filter(active, func(pod *corev1.Pod) bool { return !cluster.Waiting(pod) && !a.state.Serving(pod) })
+	stranded := lists.Filter(unready, func(pod *corev1.Pod) bool {
 		node := a.state.Nodes.Get("", pod.Spec.NodeName)
 		return node != nil && cluster.Down(node)
 	})

@@ -135,7 +135,7 @@ func failureEvent(state *cluster.State, maker cluster.Object, since time.Time) s
 		if event.InvolvedObject.UID != maker.GetUID() || event.InvolvedObject.Name != maker.GetName() {
 			continue
 		}
-		at := cmp.Or(event.LastTimestamp.Time, event.EventTime.Time, event.CreationTimestamp.Time)
+		at := cluster.EventTime(event)
 		if event.Reason == controller.FailedCreatePodReason && !at.Before(failed) {
 			failed, message = at, event.Message
 		} else if event.Reason == controller.SuccessfulCreatePodReason && at.After(succeeded) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/why"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -19,7 +20,7 @@ func Why(p *Page, a *why.Answer) {
 
 func (p *Page) why(a *why.Answer, most int) {
 	p.headline(a.Headline)
-	p.triage(a, max(most, 4))
+	p.triage(a, max(most+3, 7))
 	p.revisions(a.Revisions)
 	sections := a.Sections[:p.limit(len(a.Sections), max(most/4, 1))]
 	findings := slices.DeleteFunc(slices.Clone(a.Report.Findings), func(f report.Finding) bool { return !p.Wide && slices.Contains(a.Told, f.Code) })
@@ -38,7 +39,7 @@ func (p *Page) why(a *why.Answer, most int) {
 	if len(sections) == 0 {
 		p.whyFindings(findings, false)
 	}
-	p.plan(a.Report.Plan, max(most+1, 3))
+	p.plan(a.Report.Plan, max(most, 3))
 	p.gaps(a.Report.Gaps)
 	p.blank()
 	p.next(a.Next)
@@ -85,7 +86,7 @@ func (p *Page) triage(a *why.Answer, most int) {
 		shown := p.limit(len(a.Waiting), most)
 		p.blank()
 		p.table(0, header, rowsOf(a.Waiting[:shown], func(r why.Row) []string { return []string{r.Waiting + bracketed(r.Age), r.Cause} }))
-		p.more(len(a.Waiting)-shown, "workload")
+		p.moreWorkloads(a.Waiting[shown:])
 	}
 	others := func(title string, rows []why.Row, most int) {
 		if len(rows) == 0 {
@@ -95,7 +96,7 @@ func (p *Page) triage(a *why.Answer, most int) {
 		p.blank()
 		p.paragraph(0, title)
 		p.table(2, nil, rowsOf(rows[:shown], func(r why.Row) []string { return []string{r.Cause} }))
-		p.more(len(rows)-shown, "workload")
+		p.moreWorkloads(rows[shown:])
 	}
 	unwell := func() { others("Not waiting for a node, but not well:", a.Unwell, max(3, most-len(a.Waiting))) }
 	// A Service that is down comes first, whichever table it is in.
@@ -113,6 +114,12 @@ func (p *Page) triage(a *why.Answer, most int) {
 	}
 	if len(notes) > 0 {
 		p.paragraph(0, strings.Join(notes, " "))
+	}
+}
+
+func (p *Page) moreWorkloads(hidden []why.Row) {
+	if len(hidden) > 0 {
+		p.paragraph(0, "… and "+phrase.Few(lists.Map(hidden, func(r why.Row) string { return r.Workload }))+"; -o wide shows all.")
 	}
 }
 
@@ -185,7 +192,11 @@ func (p *Page) plan(plan *report.Plan, most int) {
 	p.more(len(plan.Steps)-shown, "step")
 	shown = p.limit(len(plan.Unplaced), 2)
 	for _, left := range plan.Unplaced[:shown] {
-		p.item(cell{text: "Stays unplaced: ", tone: caution}, fmt.Sprintf("%s of %s; %s.", phrase.Count(left.Pods, "pod"), cluster.Short(left.Object), left.Reason))
+		who := cluster.Short(left.Object)
+		if !cluster.Pod.Is(left.Object) {
+			who = phrase.Count(left.Pods, "pod") + " of " + who
+		}
+		p.item(cell{text: "Stays unplaced: ", tone: caution}, who+"; "+left.Reason+".")
 	}
 	p.more(len(plan.Unplaced)-shown, "unplaced workload")
 	p.wouldNotHelp(plan.WouldNotHelp)

@@ -123,21 +123,34 @@ func (p *prover) prove(ctx context.Context, c candidate) proof {
 			return proof{}
 		}
 	}
-	if steps[len(steps)-1].edited == top && cluster.Deployment.Is(top) && pr.jams(top) {
-		rollout, _ := workload.RolloutOf(pr.world.State(), top)
-		unavailable := max(rollout.MaxUnavailable, p.before[top].waiting) + 1
-		if looser := p.try(ctx, append([]remedy{p.allowUnavailable(top, unavailable)}, pr.steps...)); !rollout.Recreate &&
-			(looser.places > pr.places || looser.places == pr.places && !looser.jams(top)) {
+	if steps[len(steps)-1].edited == top {
+		if looser, helps := p.loosened(ctx, pr.attempt); helps {
 			pr.attempt, pr.rank = looser, pr.rank+changeStrategy
 		}
+		if p.restarts(pr.attempt, top) > 0 {
+			pr.rank += restartsPods
+		}
 	}
-	if steps[len(steps)-1].edited == top && p.restarts(pr.attempt, top) > 0 {
-		pr.rank += restartsPods
-	}
-	if pr.jams(top) {
+	// A rollout that stops half way harms only a workload that was running.
+	if p.before[top].placed > 0 && pr.jams(top) {
 		pr.rank += jamsRollout
 	}
 	return pr
+}
+
+// loosened tries again with a maxUnavailable that lets a jammed Deployment take down one running pod.
+func (p *prover) loosened(ctx context.Context, jammed attempt) (looser attempt, helps bool) {
+	top := p.tops[0]
+	if !cluster.Deployment.Is(top) || p.before[top].placed == 0 || !jammed.jams(top) {
+		return jammed, false
+	}
+	rollout, _ := workload.RolloutOf(jammed.world.State(), top)
+	if rollout.Recreate {
+		return jammed, false
+	}
+	unavailable := max(rollout.MaxUnavailable, p.before[top].waiting) + 1
+	looser = p.try(ctx, append([]remedy{p.allowUnavailable(top, unavailable)}, jammed.steps...))
+	return looser, looser.places > jammed.places || looser.places == jammed.places && looser.after[top].waiting == 0
 }
 
 func (p *prover) fix(ctx context.Context, pr proof) report.Fix {

@@ -249,6 +249,9 @@ func (g *group) cause() string {
 		return "volume: " + problem
 	}
 	nearest := g.rejected[0][0]
+	if refusal := g.refusal(); refusal != "" {
+		return refusal
+	}
 	if labels := labelsOf(nearest.obstacles); len(labels) > 1 {
 		return fmt.Sprintf("%s, even on %s, the closest node", phrase.And(labels), nearest.Node.Name)
 	}
@@ -257,6 +260,20 @@ func (g *group) cause() string {
 		return o.label + ": " + o.brief
 	}
 	return o.label + ": " + clauses(o.need, onNode(nearest.Node.Name, o.has))
+}
+
+// refusal says what a plugin has against the pod as such, whatever the node, or returns "".
+func (g *group) refusal() string {
+	if len(g.rejected) == 0 {
+		return ""
+	}
+	nearest := g.rejected[0][0]
+	for _, o := range nearest.obstacles {
+		if nearest.RejectedBy(o.plugin).Everywhere {
+			return o.label + ": " + clauses(o.need, o.has)
+		}
+	}
+	return ""
 }
 
 // onNode puts a node's name to what it has.

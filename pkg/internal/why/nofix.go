@@ -34,6 +34,8 @@ func (a *asker) whyNoFix(g *group) string {
 		return "it needs a volume that it cannot have, and which data it should get is your decision"
 	case len(g.rejected) == 0:
 		return "ask about " + cluster.Short(top) + " alone to search for one"
+	case g.refusal() != "":
+		return "no change to nodes helps against " + g.refusal()
 	case lists.Every(g.allRejected(), func(node rejectedNode) bool { return node.has(downObstacle) }):
 		return "every node that could take it is down or unwell, and its taints only report that"
 	case strings.HasSuffix(g.tooLarge(), "offers"):

@@ -25,7 +25,7 @@ func (g *group) downNodes() []*corev1.Node {
 
 func (g *group) findDownNodes() []*corev1.Node {
 	return lists.Map(lists.Filter(g.allRejected(), func(node rejectedNode) bool {
-		return cluster.Down(node.Node) && !node.has(labelObstacle, taintObstacle, volumeObstacle)
+		return g.refusal() == "" && cluster.Down(node.Node) && !node.has(labelObstacle, taintObstacle, volumeObstacle)
 	}), func(node rejectedNode) *corev1.Node { return node.Node })
 }
 

@@ -172,7 +172,8 @@ func (g *group) findShapes() []report.AddNodes {
 	}
 	all := g.allRejected()
 	up := lists.Filter(all, func(node rejectedNode) bool { return !cluster.Down(node.Node) })
-	liveZones := lists.Distinct(lists.Map(up, func(node rejectedNode) string { return cluster.Zone(node.Node) }))
+	liveZones := slices.DeleteFunc(lists.Distinct(lists.Map(up, func(node rejectedNode) string { return cluster.Zone(node.Node) })),
+		func(zone string) bool { return zone == "" })
 	meant := func(node rejectedNode) bool {
 		return lists.Every(node.obstacles, func(o obstacle) bool { return o.kind != labelObstacle && o.kind != taintObstacle || o.slipOnly() })
 	}
@@ -187,7 +188,7 @@ func (g *group) findShapes() []report.AddNodes {
 		return size{cluster.Zone(node.Node), fmt.Sprint(lists.Map(requested, offered.Of))}
 	}) {
 		zones := []string{cluster.Zone(same[0].Node)}
-		if !slices.Contains(liveZones, zones[0]) && len(liveZones) > 0 {
+		if zones[0] != "" && !slices.Contains(liveZones, zones[0]) && len(liveZones) > 0 {
 			zones = liveZones
 		}
 		for _, zone := range zones {

@@ -108,7 +108,9 @@ func (in *inspector) skews(node *corev1.Node) []obstacle {
 		case skew > int(rule.Constraint.MaxSkew):
 			o.need, o.has = rule.words, fmt.Sprintf("one more is skew %d", skew)
 			o.remedies = func([]string) []remedy { return in.unskew(rule) }
-			if len(rule.barred) > 0 {
+			if rule.TooFewDomains() {
+				o.brief = fmt.Sprintf("minDomains is %d, and %s has %d", *rule.Constraint.MinDomains, key, len(rule.Counts))
+			} else if len(rule.barred) > 0 {
 				o.brief = fmt.Sprintf("%s still %s, with %s", phrase.Few(rule.barred), phrase.Agree(len(rule.barred), "counts", "count"), phrase.Count(rule.least, "pod"))
 				o.detail = func() string {
 					return phrase.Few(rule.barred) + phrase.Agree(len(rule.barred), " is tainted but still counts", " are tainted but still count")

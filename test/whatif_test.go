@@ -130,6 +130,8 @@ func TestManifestsAreRefusedExactlyWhenTheServerRefusesThem(t *testing.T) {
 		"---\n{apiVersion: v1, kind: Pod, metadata: {name: kept}, spec: {tolerations: [{key: a}], containers: [{name: c, image: i, env: [{name: A}]}]}}\n"+
 		"---\n{apiVersion: batch/v1, kind: Job, metadata: {name: once}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i, args: [a]}]}}}}")
 	c.Kubectl("apply -f live.yaml")
+	// A copy that is exported before the Job's last change would be refused as out of date.
+	c.Kubectl("wait job/once --for=jsonpath={.status.ready}=1")
 	c.Settle()
 	live := c.Shell("cat live.yaml")
 	pod := func(container, spec string) string {

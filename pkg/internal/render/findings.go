@@ -53,9 +53,9 @@ func (p *Page) gaps(gaps []report.Gap) {
 	}
 	var messages []string
 	subjects := map[string][]string{}
-	for _, gap := range gaps {
-		// Each forbidden list names its own permission, which only -o wide has room for.
-		if own := regexp.MustCompile(`\blist ` + regexp.QuoteMeta(gap.Subject) + `(\.\S+)?`); !p.Wide && len(gaps) > 3 {
+	for i, gap := range gaps {
+		// Each forbidden list names its own permission. Only -o wide has room for more than the first two.
+		if own := regexp.MustCompile(`\blist ` + regexp.QuoteMeta(gap.Subject) + `(\.\S+)?`); !p.Wide && len(gaps) > 3 && i >= 2 {
 			gap.Message = own.ReplaceAllString(gap.Message, "list them")
 		}
 		if !slices.Contains(messages, gap.Message) {

@@ -34,7 +34,7 @@ func (a *asker) findFixes(ctx context.Context, g *group) error {
 	if g.verdict != report.VerdictUnschedulable {
 		return nil
 	}
-	if !g.proven() || len(g.doubts) > 0 || a.foreign(g.pods[0]) {
+	if !a.canProveFixes(g) {
 		g.noFix = "no fix can be proven while " + g.doubtWords()
 		a.remedyWith(g)
 		return nil
@@ -54,6 +54,11 @@ func (a *asker) findFixes(ctx context.Context, g *group) error {
 	}
 	a.remedyWith(g)
 	return ctx.Err()
+}
+
+// canProveFixes reports whether enough is known of an unschedulable group to promise that it would land.
+func (a *asker) canProveFixes(g *group) bool {
+	return g.proven() && len(g.doubts) == 0 && !a.foreign(g.pods[0])
 }
 
 // remedyWith puts the outcome of the search into the group's Unschedulable finding.
@@ -119,7 +124,7 @@ func (p *prover) prove(ctx context.Context, c candidate) proof {
 	pr := proof{candidate: c, attempt: p.try(ctx, steps), rank: c.invasiveness()}
 	if c.addsNodes() && pr.places < p.before[top].waiting {
 		pr.attempt = p.trim(ctx, p.grow(ctx, pr.attempt))
-		if len(lists.Filter(pr.steps, remedy.addsNodes)) == 0 {
+		if !slices.ContainsFunc(pr.steps, remedy.addsNodes) {
 			return proof{}
 		}
 	}

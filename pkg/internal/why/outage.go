@@ -17,7 +17,7 @@ import (
 
 // downNodes returns the nodes that the group could use if they were up.
 func (g *group) downNodes() []*corev1.Node {
-	if g.verdict == report.VerdictUnschedulable && g.knownDown == nil {
+	if g.verdict == report.VerdictUnschedulable && g.knownDown == nil && g.refusal() == "" {
 		g.knownDown = g.findDownNodes()
 	}
 	return g.knownDown
@@ -25,7 +25,7 @@ func (g *group) downNodes() []*corev1.Node {
 
 func (g *group) findDownNodes() []*corev1.Node {
 	return lists.Map(lists.Filter(g.allRejected(), func(node rejectedNode) bool {
-		return g.refusal() == "" && cluster.Down(node.Node) && !node.has(labelObstacle, taintObstacle, volumeObstacle)
+		return cluster.Down(node.Node) && !node.has(labelObstacle, taintObstacle, volumeObstacle)
 	}), func(node rejectedNode) *corev1.Node { return node.Node })
 }
 

@@ -20,7 +20,7 @@ const mostPlannedGroups = 100
 func (a *asker) plan(ctx context.Context, subjects []*subject) error {
 	var groups []*group
 	for _, s := range subjects {
-		groups = append(groups, lists.Filter(s.groups, func(g *group) bool { return g.proven() && len(g.doubts) == 0 && !a.foreign(g.pods[0]) })...)
+		groups = append(groups, lists.Filter(s.groups, a.canProveFixes)...)
 	}
 	if len(groups) == 0 {
 		return nil

@@ -81,15 +81,15 @@ func Explain(ctx context.Context, q Question) (*Answer, error) {
 
 func (a *asker) hypothetical() bool { return a.Supposing != "" }
 
-// Concerns reports whether an object of this kind can have pods to explain.
-func Concerns(ref report.Ref) bool {
+// canHavePods reports whether an object of this kind can have pods to explain.
+func canHavePods(ref report.Ref) bool {
 	kind := cluster.KindNamed(cluster.GroupKind(ref))
 	return kind == nil || kind == cluster.Pod || kind == cluster.Service || slices.Contains(workload.Kinds(), kind)
 }
 
 func (a *asker) check() error {
 	for _, target := range a.Scope.Targets {
-		if !Concerns(target) {
+		if !canHavePods(target) {
 			return fmt.Errorf("%s has no pods to explain; name a pod, a workload or a Service", cluster.Short(target))
 		}
 	}

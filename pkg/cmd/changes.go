@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
@@ -64,11 +65,7 @@ func (f *changeFlags) repeated() []string {
 }
 
 func each(flag string, values []string) []string {
-	var words []string
-	for _, value := range values {
-		words = append(words, flag, value)
-	}
-	return words
+	return lists.FlatMap(values, func(value string) []string { return []string{flag, value} })
 }
 
 func (f *changeFlags) toSchedulerConfig() (*scheduling.Config, error) {

@@ -14,6 +14,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 )
@@ -125,11 +126,7 @@ func inKubeconfig[T any](section func(clientcmdapi.Config) map[string]T) lister 
 }
 
 func wrapEach(before string, values []string, after string) []string {
-	wrapped := make([]string, len(values))
-	for i, value := range values {
-		wrapped[i] = before + value + after
-	}
-	return wrapped
+	return lists.Map(values, func(value string) string { return before + value + after })
 }
 
 func objectNames(cmd *cobra.Command, kind *cluster.Kind) []string {

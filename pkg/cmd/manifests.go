@@ -10,6 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/resource"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -91,14 +92,8 @@ func targetsAmong(manifests []source.Manifest, traits []trait) []report.Ref {
 	} else if slices.Contains(traits, coversServices) {
 		kinds = append(kinds, cluster.Service)
 	}
-	var targets []report.Ref
-	seen := map[report.Ref]bool{}
-	for _, manifest := range manifests {
-		if ref := cluster.RefOf(manifest.Object); slices.Contains(kinds, cluster.KindOf(manifest.Object)) && !seen[ref] {
-			targets, seen[ref] = append(targets, ref), true
-		}
-	}
-	return targets
+	objects := lists.Map(manifests, func(manifest source.Manifest) cluster.Object { return manifest.Object })
+	return lists.Distinct(cluster.RefsOf(lists.Filter(objects, func(obj cluster.Object) bool { return slices.Contains(kinds, cluster.KindOf(obj)) })))
 }
 
 // namespacesOf lists the namespaces of the manifests of built-in kinds, sorted.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -87,11 +88,7 @@ func (f *outputFlags) toOutput(streams genericiooptions.IOStreams) (*output, err
 }
 
 func codeNames() []string {
-	var names []string
-	for _, code := range report.Codes() {
-		names = append(names, string(code))
-	}
-	return names
+	return lists.Map(report.Codes(), func(code report.Code) string { return string(code) })
 }
 
 func checkChoice(flag, value string, choices []string) error {

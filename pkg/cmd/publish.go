@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -25,11 +26,7 @@ func complete(r *report.Report, state *cluster.State, ignore []string) {
 			r.Findings[i].Source = cmp.Or(r.Findings[i].Source, state.Sources[object])
 		}
 	}
-	seen := sets.New[report.Gap]()
-	r.Gaps = slices.DeleteFunc(r.Gaps, func(gap report.Gap) bool {
-		defer seen.Insert(gap)
-		return seen.Has(gap)
-	})
+	r.Gaps = lists.Distinct(r.Gaps)
 }
 
 // printable is a report as cli-runtime's printers take it.

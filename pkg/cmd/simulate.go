@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
@@ -123,7 +124,7 @@ func (q *question) drainFindings() []report.Finding {
 			involved.Insert(cluster.RefsOf(append(q.before.PodsOf(obj), selectors.New(q.before).Pods(obj)...))...)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(q.world.Findings()), func(found report.Finding) bool { return !involved.HasAny(found.Objects...) })
+	return lists.Filter(q.world.Findings(), func(found report.Finding) bool { return involved.HasAny(found.Objects...) })
 }
 
 func (q *question) gaps() []report.Gap {

@@ -22,21 +22,11 @@ func RefOf(obj Object) report.Ref {
 
 // RefsOf names each of objects.
 func RefsOf[T Object](objects []T) []report.Ref {
-	refs := make([]report.Ref, len(objects))
-	for i, obj := range objects {
-		refs[i] = RefOf(obj)
-	}
-	return refs
+	return lists.Map(objects, func(obj T) report.Ref { return RefOf(obj) })
 }
 
 // Names returns the bare name of each of objects.
-func Names[T Object](objects []T) []string {
-	names := make([]string, len(objects))
-	for i, obj := range objects {
-		names[i] = obj.GetName()
-	}
-	return names
-}
+func Names[T Object](objects []T) []string { return lists.Map(objects, T.GetName) }
 
 // GroupKind is the kind of the object that ref names.
 func GroupKind(ref report.Ref) schema.GroupKind {
@@ -60,6 +50,11 @@ func ShortFrom(namespace string, ref report.Ref) string {
 		return Short(ref)
 	}
 	return Short(ref) + " in " + ref.Namespace
+}
+
+// ShortsFrom is ShortFrom for each of refs.
+func ShortsFrom(namespace string, refs []report.Ref) []string {
+	return lists.Map(refs, func(ref report.Ref) string { return ShortFrom(namespace, ref) })
 }
 
 // CompareRefs orders by namespace, kind and name.

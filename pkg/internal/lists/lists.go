@@ -12,6 +12,11 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// FlatMap joins the lists that the items convert to.
+func FlatMap[From, To any](items []From, convert func(From) []To) []To {
+	return slices.Concat(Map(items, convert)...)
+}
+
 // Filter returns the items to keep, or nil.
 func Filter[T any](items []T, keep func(T) bool) []T {
 	var kept []T
@@ -21,6 +26,22 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 		}
 	}
 	return kept
+}
+
+// Except returns the items that are not to be dropped, or nil.
+func Except[T any](items []T, drop func(T) bool) []T {
+	return Filter(items, func(item T) bool { return !drop(item) })
+}
+
+// Count counts the items of which holds is true.
+func Count[T any](items []T, holds func(T) bool) int {
+	count := 0
+	for _, item := range items {
+		if holds(item) {
+			count++
+		}
+	}
+	return count
 }
 
 // Every reports whether holds is true of all items.
@@ -34,22 +55,31 @@ func Group[T any, Key comparable](items []T, keyOf func(T) Key) [][]T {
 	places := map[Key]int{}
 	for _, item := range items {
 		key := keyOf(item)
-		if _, seen := places[key]; !seen {
-			places[key] = len(groups)
-			groups = append(groups, nil)
+		place, seen := places[key]
+		if !seen {
+			place = len(groups)
+			places[key], groups = place, append(groups, nil)
 		}
-		groups[places[key]] = append(groups[places[key]], item)
+		groups[place] = append(groups[place], item)
 	}
 	return groups
 }
 
 // DistinctBy keeps the first item of each key.
 func DistinctBy[T any, Key comparable](items []T, keyOf func(T) Key) []T {
-	return Map(Group(items, keyOf), func(group []T) T { return group[0] })
+	seen := map[Key]bool{}
+	return Filter(items, func(item T) bool {
+		key := keyOf(item)
+		first := !seen[key]
+		seen[key] = true
+		return first
+	})
 }
 
-// Distinct keeps the first of equal items.
-func Distinct[T comparable](items []T) []T { return DistinctBy(items, func(item T) T { return item }) }
+// Distinct keeps the first of equal items, over any number of lists.
+func Distinct[T comparable](items ...[]T) []T {
+	return DistinctBy(slices.Concat(items...), func(item T) T { return item })
+}
 
 // First returns at most so many items.
 func First[T any](items []T, most int) []T { return items[:min(len(items), most)] }
@@ -60,4 +90,15 @@ func OrElse[T any](items, fallback []T) []T {
 		return fallback
 	}
 	return items
+}
+
+// TrueFirst compares two sort keys, of which true comes before false.
+func TrueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -45,7 +46,7 @@ func (in *inquiry) predictClaims(namespace string) claims {
 			continue
 		}
 		matching := index.Selecting(namespace, obj.GetLabels(), controllerKinds...)
-		adopters := slices.DeleteFunc(slices.Clone(matching), func(c cluster.Object) bool { return declines(c, obj) != "" })
+		adopters := lists.Filter(matching, func(c cluster.Object) bool { return declines(c, obj) == "" })
 		if len(adopters) == 0 {
 			in.doubtHash(obj, matching)
 			continue

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -78,7 +79,7 @@ func (s *space) sharedPods(c *contest) report.Finding {
 		target, _ := s.targetOf(h)
 		targets = append(targets, target)
 	}
-	targets = distinct(targets)
+	targets = lists.Distinct(targets)
 	cause := fmt.Sprintf("Their targets, %s, %s select %s", few(targets), bothOrAll(len(targets)), c.prize())
 	remedy := "Delete all but one of them, or re-create the targets with selectors that do not overlap."
 	if len(targets) == 1 {
@@ -87,7 +88,7 @@ func (s *space) sharedPods(c *contest) report.Finding {
 	return report.AmbiguousAutoscaler.Finding(
 		fmt.Sprintf("%s %s stop scaling. %s, and an autoscaler that shares a pod with another does nothing.",
 			few(refsOf(c.holders)), bothOrAll(len(c.holders)), cause),
-		remedy, distinct(refsOf(c.holders), targets, c.objects())...)
+		remedy, lists.Distinct(refsOf(c.holders), targets, c.objects())...)
 }
 
 func (s *space) strayPods(c *contest) report.Finding {
@@ -97,7 +98,7 @@ func (s *space) strayPods(c *contest) report.Finding {
 		fmt.Sprintf("%s scales %s on the wrong pods' metrics. That selects %s, which also matches %s.",
 			cluster.Short(autoscaler.ref), cluster.Short(target), written(autoscaler.selector), c.prize()),
 		fmt.Sprintf("Change the labels of %s, or re-create %s with a narrower selector.", few(c.workloads.keys), cluster.Short(target)),
-		distinct([]report.Ref{autoscaler.ref, target}, c.objects())...)
+		lists.Distinct([]report.Ref{autoscaler.ref, target}, c.objects())...)
 	finding.Severity = report.Warning
 	return finding
 }
@@ -119,7 +120,7 @@ func (s *space) reportedAmbiguous(stopped map[*holder]bool) []report.Finding {
 				findings = append(findings, report.AmbiguousAutoscaler.Finding(
 					fmt.Sprintf("%s has stopped scaling. It reports: %s.", cluster.Short(h.ref), condition.Message),
 					"Give the targets of the autoscalers that it names selectors that do not overlap.",
-					distinct([]report.Ref{h.ref, s.scaled(autoscaler)}, cluster.RefsOf(podsOf(h.cohorts)))...))
+					lists.Distinct([]report.Ref{h.ref, s.scaled(autoscaler)}, cluster.RefsOf(podsOf(h.cohorts)))...))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -32,7 +33,7 @@ type cohort struct {
 
 // heldBy returns the holders of these kinds that select the cohort.
 func (c *cohort) heldBy(kinds ...*cluster.Kind) []*holder {
-	return slices.DeleteFunc(slices.Clone(c.holders), func(h *holder) bool { return !h.is(kinds...) })
+	return lists.Filter(c.holders, func(h *holder) bool { return h.is(kinds...) })
 }
 
 // staying returns the pods that pass test and that -f leaves in place.
@@ -40,7 +41,7 @@ func (c *cohort) staying(test func(*corev1.Pod) bool) []*corev1.Pod {
 	if c.leaving {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(c.pods), func(pod *corev1.Pod) bool { return !test(pod) })
+	return lists.Filter(c.pods, func(pod *corev1.Pod) bool { return test(pod) })
 }
 
 // lasts reports whether the cohort has active pods, or is a template that pods may still be made from.
@@ -57,11 +58,7 @@ func (in *inquiry) running(pod *corev1.Pod) bool {
 }
 
 func podsOf(cohorts []*cohort) []*corev1.Pod {
-	var pods []*corev1.Pod
-	for _, c := range cohorts {
-		pods = append(pods, c.pods...)
-	}
-	return pods
+	return lists.FlatMap(cohorts, func(c *cohort) []*corev1.Pod { return c.pods })
 }
 
 // ordered is a map that keeps its values in the order in which their keys first came.
@@ -119,16 +116,5 @@ func (c *contest) prize() string {
 
 // objects lists the holders, then the workloads and pods, each once.
 func (c *contest) objects() []report.Ref {
-	return distinct(refsOf(c.holders), c.workloads.keys, cluster.RefsOf(c.pods))
-}
-
-func distinct(lists ...[]report.Ref) []report.Ref {
-	var refs []report.Ref
-	seen := map[report.Ref]bool{}
-	for _, ref := range slices.Concat(lists...) {
-		if !seen[ref] {
-			refs, seen[ref] = append(refs, ref), true
-		}
-	}
-	return refs
+	return lists.Distinct(refsOf(c.holders), c.workloads.keys, cluster.RefsOf(c.pods))
 }

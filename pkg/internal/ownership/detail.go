@@ -3,13 +3,13 @@ package ownership
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -82,7 +82,7 @@ func (s *space) tree(obj cluster.Object) *Branch {
 	if pod, isPod := obj.(*corev1.Pod); isPod && len(chain) > 0 {
 		siblings := slices.DeleteFunc(podsOf(s.cohortsOf[chain[0]]), func(other *corev1.Pod) bool { return other == pod })
 		if len(siblings) > 0 {
-			branch.Note = join(branch.Note, fmt.Sprintf("with %s: %s", phrase.Count(len(siblings), "other"), s.tally(siblings)))
+			branch.Note = phrase.Clauses(branch.Note, fmt.Sprintf("with %s: %s", phrase.Count(len(siblings), "other"), s.tally(siblings)))
 		}
 	}
 	below := obj
@@ -119,18 +119,16 @@ func (s *space) line(obj cluster.Object) Line {
 		line.Note = s.revision(replicaSet)
 	}
 	if others := s.otherOwners(obj); len(others) > 0 {
-		line.Note = join(line.Note, "also owned, not controlled, by "+few(others))
+		line.Note = phrase.Clauses(line.Note, "also owned, not controlled, by "+few(others))
 	}
 	if obj.GetDeletionTimestamp() != nil && cluster.KindOf(obj) != cluster.Pod {
-		line.Note = join(line.Note, "being deleted")
+		line.Note = phrase.Clauses(line.Note, "being deleted")
 	}
 	if managers := cluster.ManagedBy(s.State, obj); len(managers) > 0 && len(s.chain(obj)) == 0 {
-		line.Note = join(line.Note, managers[0]+" may undo changes made here")
+		line.Note = phrase.Clauses(line.Note, managers[0]+" may undo changes made here")
 	}
 	return line
 }
-
-func join(first, second string) string { return strings.Trim(first+"; "+second, "; ") }
 
 func (s *space) revision(replicaSet *appsv1.ReplicaSet) string {
 	const key = "deployment.kubernetes.io/revision"
@@ -187,19 +185,7 @@ func (s *space) phase(pod *corev1.Pod) string {
 	return string(pod.Status.Phase)
 }
 
-// tally counts pods by phase, the commonest first: "12 ready, 5 Pending".
-func (s *space) tally(pods []*corev1.Pod) string {
-	var counts ordered[string, int]
-	for _, pod := range pods {
-		*counts.at(s.phase(pod))++
-	}
-	slices.SortStableFunc(counts.keys, func(a, b string) int { return *counts.at(b) - *counts.at(a) })
-	var parts []string
-	for _, phase := range counts.keys {
-		parts = append(parts, fmt.Sprintf("%d %s", *counts.at(phase), phase))
-	}
-	return strings.Join(parts, ", ")
-}
+func (s *space) tally(pods []*corev1.Pod) string { return phrase.Tally(lists.Map(pods, s.phase)) }
 
 // selected describes, by workload, what a holder selects and does not own.
 func (s *space) selected(own *holder) []Line {

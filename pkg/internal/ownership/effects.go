@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -57,7 +58,7 @@ func (s *space) ifDeleted(pod *corev1.Pod) string {
 	controller, chain := s.State.Controller(pod), s.chain(pod)
 	switch adopters := s.claims.adopters[cluster.RefOf(pod)]; {
 	case len(chain) == 0 && len(adopters) > 0:
-		return phrase.Or(cluster.Shorts(adopters[:min(len(adopters), 3)])) + " will adopt it."
+		return phrase.Or(cluster.Shorts(lists.First(adopters, 3))) + " will adopt it."
 	case len(chain) == 0:
 		return "Delete it and nothing replaces it."
 	case len(adopters) > 0:
@@ -104,7 +105,7 @@ func ofWorkloads(cohorts []*cohort) string {
 			workloads = append(workloads, c.workload)
 		}
 	}
-	switch workloads = distinct(workloads); {
+	switch workloads = lists.Distinct(workloads); {
 	case len(workloads) > 1:
 		return fmt.Sprintf(" of %d workloads", len(workloads))
 	case len(workloads) == 1 && !cluster.Pod.Is(workloads[0]):

@@ -3,7 +3,6 @@ package ownership
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -13,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -136,5 +136,5 @@ func selectorMissesTemplate(controller cluster.Object) report.Finding {
 // unmet returns the requirements of selector that set fails.
 func unmet(selector labels.Selector, set map[string]string) labels.Requirements {
 	requirements, _ := selector.Requirements()
-	return slices.DeleteFunc(slices.Clone(requirements), func(r labels.Requirement) bool { return r.Matches(labels.Set(set)) })
+	return lists.Except(requirements, func(r labels.Requirement) bool { return r.Matches(labels.Set(set)) })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -110,5 +111,5 @@ func costOfDeleting(budget *holder) string {
 	if len(bare) == 0 {
 		return "Or delete it: every pod that it covers has another."
 	}
-	return "Deleting it would leave " + few(distinct(bare)) + " without one."
+	return "Deleting it would leave " + few(lists.Distinct(bare)) + " without one."
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -169,10 +170,7 @@ func (in *inquiry) unread(ref report.Ref) {
 func (in *inquiry) unreadGaps() []report.Gap {
 	var gaps []report.Gap
 	for i, resource := range in.unreadRefs.keys {
-		var names []string
-		for _, ref := range distinct(*in.unreadRefs.values[i]) {
-			names = append(names, in.name(ref))
-		}
+		names := cluster.ShortsFrom(in.Scope.Namespace, lists.Distinct(*in.unreadRefs.values[i]))
 		gaps = append(gaps, report.Gap{Subject: resource, Message: fmt.Sprintf("%s %s not read, and may be gone or have owners",
 			phrase.Few(names), phrase.Agree(len(names), "was", "were"))})
 	}

@@ -3,15 +3,16 @@
 package ownership
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -88,16 +89,9 @@ func Ask(q Question) *Answer {
 // from the scope's.
 func (in *inquiry) targetsByNamespace() map[string][]report.Ref {
 	targets := map[string][]report.Ref{}
-	seen := sets.New[report.Ref]()
-	for _, target := range in.Scope.Targets {
-		namespace := target.Namespace
-		if namespace == "" {
-			namespace = in.Scope.Namespace
-		}
-		if !seen.Has(target) {
-			targets[namespace] = append(targets[namespace], target)
-		}
-		seen.Insert(target)
+	for _, target := range lists.Distinct(in.Scope.Targets) {
+		namespace := cmp.Or(target.Namespace, in.Scope.Namespace)
+		targets[namespace] = append(targets[namespace], target)
 	}
 	switch {
 	case len(targets) > 0:

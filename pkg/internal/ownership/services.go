@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -114,7 +115,7 @@ func (s *space) spanningService(service *holder, backends []*backend) report.Fin
 		fmt.Sprintf("%s sends traffic to %d different workloads. Its selector, %s, matches %s.",
 			cluster.Short(service.ref), len(backends), written(service.selector), phrase.Few(shares)),
 		"Give the pods that should serve a label that the others lack, then add it to the Service's selector.",
-		distinct([]report.Ref{service.ref}, workloads, pods)...)
+		lists.Distinct([]report.Ref{service.ref}, workloads, pods)...)
 	key, value, found := distinguishing(backends[0], backends[1:])
 	if !found {
 		return finding

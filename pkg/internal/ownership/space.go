@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -50,11 +51,7 @@ func (h *holder) is(kinds ...*cluster.Kind) bool {
 }
 
 func refsOf(holders []*holder) []report.Ref {
-	refs := make([]report.Ref, len(holders))
-	for i, h := range holders {
-		refs[i] = h.ref
-	}
-	return refs
+	return lists.Map(holders, func(h *holder) report.Ref { return h.ref })
 }
 
 func (in *inquiry) newSpace(namespace string, targets []report.Ref) *space {

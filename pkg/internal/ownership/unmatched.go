@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -38,7 +39,7 @@ func (s *space) unmatched() []report.Finding {
 		for _, c := range h.cohorts {
 			objects = append(objects, c.workload)
 		}
-		if objects = distinct(objects); !s.concerns(objects) || s.selectsUnlisted(h) {
+		if objects = lists.Distinct(objects); !s.concerns(objects) || s.selectsUnlisted(h) {
 			continue
 		}
 		if unread := s.unreadSources(); len(unread) == 0 {

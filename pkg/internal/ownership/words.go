@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -48,11 +49,7 @@ func valuesOf(requirements labels.Requirements, set map[string]string) string {
 // witnessOf writes a label set that all of holders match, with the values of like. It leaves out a
 // Job's generated label, which nobody wrote or can change.
 func witnessOf(holders []*holder, like map[string]string) string {
-	all := make([]labels.Selector, len(holders))
-	for i, h := range holders {
-		all[i] = h.selector
-	}
-	witness, _ := selectors.Witness(like, all...)
+	witness, _ := selectors.Witness(like, lists.Map(holders, func(h *holder) labels.Selector { return h.selector })...)
 	delete(witness, batchv1.ControllerUidLabel)
 	if len(witness) == 0 {
 		return "no labels"

@@ -3,12 +3,15 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // Count writes "1 pod" or "3 pods".
@@ -44,6 +47,18 @@ func Few(items []string) string {
 		return And(items)
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:named], ", "), len(items)-named)
+}
+
+// Clauses writes "a; b", and leaves out the empty ones.
+func Clauses(parts ...string) string {
+	return strings.Join(lists.Filter(parts, func(part string) bool { return part != "" }), "; ")
+}
+
+// Tally counts equal words, the commonest first: "12 ready, 5 Pending".
+func Tally(words []string) string {
+	groups := lists.Group(slices.Sorted(slices.Values(words)), func(word string) string { return word })
+	slices.SortStableFunc(groups, func(a, b []string) int { return len(b) - len(a) })
+	return strings.Join(lists.Map(groups, func(same []string) string { return fmt.Sprintf("%d %s", len(same), same[0]) }), ", ")
 }
 
 // Age writes how long before now something happened, as kubectl does.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/ownership"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -104,7 +105,7 @@ func (v ownershipView) conflicts(findings []report.Finding) {
 		}
 	}
 	if shown < len(findings) {
-		v.paragraph(0, "… and "+tallyCodes(findings[shown:])+".")
+		v.paragraph(0, "… and "+phrase.Tally(lists.Map(findings[shown:], func(f report.Finding) string { return "more " + string(f.Code) }))+".")
 	}
 	if explained < len(findings) {
 		v.paragraph(0, "-o wide explains them all.")
@@ -120,7 +121,7 @@ func (v ownershipView) conflictTable(findings []report.Finding) []string {
 	}
 	rows := make([]row, len(findings))
 	for i, f := range findings {
-		pods := slices.DeleteFunc(slices.Clone(f.Objects), func(ref report.Ref) bool { return !cluster.Pod.Is(ref) })
+		pods := lists.Filter(f.Objects, func(ref report.Ref) bool { return cluster.Pod.Is(ref) })
 		rows[i] = row{
 			{text: v.clip(f.Objects[0].Namespace, namespaceRoom)},
 			{text: string(f.Severity), tone: severityTones[f.Severity]},
@@ -143,22 +144,6 @@ func (v ownershipView) explain(f report.Finding) {
 	for _, command := range f.Commands {
 		v.command(4, command)
 	}
-}
-
-// tallyCodes writes "3 more SelectsNothing and 1 more WouldAdopt".
-func tallyCodes(findings []report.Finding) string {
-	counts := map[report.Code]int{}
-	var codes []report.Code
-	for _, f := range findings {
-		if counts[f.Code]++; counts[f.Code] == 1 {
-			codes = append(codes, f.Code)
-		}
-	}
-	parts := make([]string, len(codes))
-	for i, code := range codes {
-		parts[i] = fmt.Sprintf("%d more %s", counts[code], code)
-	}
-	return phrase.And(parts)
 }
 
 // entries writes a row for each object in question. By default, pods with the same answer share one.
@@ -196,15 +181,12 @@ func (v ownershipView) entries() {
 
 // selection says how many pods an object selects, and who else selects it or them.
 func (v ownershipView) selection(entry report.Ownership) string {
-	var parts, others []string
+	var parts []string
 	if len(entry.Selects) > 0 {
 		parts = append(parts, "selects "+phrase.Count(len(entry.Selects), "pod"))
 	}
-	for _, ref := range entry.SelectedBy {
-		others = append(others, cluster.Short(ref))
-	}
-	if len(others) > 0 {
-		parts = append(parts, "selected by "+v.list(others))
+	if len(entry.SelectedBy) > 0 {
+		parts = append(parts, "selected by "+v.list(cluster.Shorts(entry.SelectedBy)))
 	}
 	return cmp.Or(strings.Join(parts, "; "), none)
 }

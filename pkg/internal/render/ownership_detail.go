@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/ownership"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
 
 // detail writes the tree and the selectors of one object.
@@ -52,20 +54,10 @@ func (v ownershipView) branch(b *ownership.Branch, lead, indent string, most int
 
 // tallyFacts counts hidden pods by their state, so that a sick one is not lost among them.
 func tallyFacts(branches []*ownership.Branch) string {
-	var facts []string
-	counts := map[string]int{}
-	for _, b := range branches {
-		if !cluster.Pod.Is(b.Object) {
-			return "-o wide shows all"
-		}
-		if counts[b.Fact]++; counts[b.Fact] == 1 {
-			facts = append(facts, b.Fact)
-		}
+	if !lists.Every(branches, func(b *ownership.Branch) bool { return cluster.Pod.Is(b.Object) }) {
+		return "-o wide shows all"
 	}
-	for i, fact := range facts {
-		facts[i] = fmt.Sprintf("%d %s", counts[fact], fact)
-	}
-	return strings.Join(facts, ", ")
+	return phrase.Tally(lists.Map(branches, func(b *ownership.Branch) string { return b.Fact }))
 }
 
 func (v ownershipView) lines(header []string, lines []ownership.Line) {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -47,7 +48,7 @@ func (p *Page) Spread(a *spread.Answer) {
 }
 
 func (p *Page) spreadIn(room spreadRoom, a *spread.Answer) {
-	distinct := slices.DeleteFunc(slices.Clone(a.Subjects), func(s *spread.Subject) bool { return s.Twin != nil })
+	distinct := lists.Filter(a.Subjects, func(s *spread.Subject) bool { return s.Twin == nil })
 	if a.Audit || len(distinct) == 0 || len(distinct) > spreadsInFull && !p.Wide {
 		p.spreadAudit(room, a)
 	} else {
@@ -169,7 +170,7 @@ func whereabouts(s *spread.Subject) string {
 }
 
 func serving(topology report.Topology) []report.Domain {
-	return slices.DeleteFunc(slices.Clone(topology.Domains), func(d report.Domain) bool { return d.Ready == 0 })
+	return lists.Filter(topology.Domains, func(d report.Domain) bool { return d.Ready != 0 })
 }
 
 // changeSentences says how a drain ends, and what becomes of the displaced pods.
@@ -177,11 +178,7 @@ func changeSentences(change report.Loss) []string {
 	var sentences []string
 	switch change.Drain {
 	case report.DrainBlocked:
-		budgets := make([]string, len(change.Budgets))
-		for i, budget := range change.Budgets {
-			budgets[i] = cluster.Short(budget)
-		}
-		sentences = append(sentences, "the drain stops at "+phrase.Few(budgets))
+		sentences = append(sentences, "the drain stops at "+phrase.Few(cluster.Shorts(change.Budgets)))
 	case report.DrainUnknown:
 		sentences = append(sentences, "whether budgets allow the drain is not known")
 	case report.DrainAllowed, report.DrainGradual:
@@ -251,15 +248,9 @@ func lossRow(s *spread.Subject, loss report.Loss) row {
 	case loss.Displaced > 0:
 		replaced = cell{fmt.Sprintf("%d of %d", loss.Replaced, loss.Displaced), good}
 	}
-	var reasons []string
-	if loss.Reason != "" {
-		reasons = append(reasons, loss.Reason)
-	}
-	for _, budget := range loss.Budgets {
-		reasons = append(reasons, cluster.Short(budget))
-	}
+	because := phrase.Clauses(append([]string{loss.Reason}, cluster.Shorts(loss.Budgets)...)...)
 	drain := cell{strings.ToLower(string(loss.Drain)), drainTones[loss.Drain]}
-	return row{{text: spread.Named(loss.Key, loss.Domain)}, left, replaced, drain, {text: strings.Join(reasons, "; ")}}
+	return row{{text: spread.Named(loss.Key, loss.Domain)}, left, replaced, drain, {text: because}}
 }
 
 func (p *Page) spreadMoves(room spreadRoom, s *spread.Subject) {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -17,7 +18,7 @@ import (
 
 // spreadAudit writes a row for each Service, and for each workload that is not just a Service's pods.
 func (p *Page) spreadAudit(room spreadRoom, a *spread.Answer) {
-	subjects := slices.DeleteFunc(slices.Clone(a.Subjects), func(s *spread.Subject) bool {
+	subjects := lists.Except(a.Subjects, func(s *spread.Subject) bool {
 		return s.Twin != nil && !cluster.Service.Is(s.Object) && !p.Wide
 	})
 	p.headline(spreadAuditHeadline(a, subjects))
@@ -53,7 +54,7 @@ func spreadAuditHeadline(a *spread.Answer, subjects []*spread.Subject) string {
 	if a.Total.Displaced == 0 && a.Total.Drain != report.DrainBlocked {
 		sentences = append(sentences, "no pod is known to need another node")
 	}
-	if down := len(slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool { return s.Down == "" })); down > 0 {
+	if down := lists.Count(subjects, func(s *spread.Subject) bool { return s.Down != "" }); down > 0 {
 		sentences = append(sentences, phrase.Count(down, "Service")+scope+" would be down")
 	}
 	return a.Change + ", " + prose(sentences)
@@ -72,9 +73,9 @@ func auditVerdict(a *spread.Answer, subjects []*spread.Subject, scope string) st
 			flagged[object] = flagged[object] || finding.Severity != report.Info
 		}
 	}
-	exposed := slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool { return !flagged[s.Object] })
+	exposed := lists.Filter(subjects, func(s *spread.Subject) bool { return flagged[s.Object] })
 	total := fmt.Sprintf("%d %s%s", len(subjects), phrase.Agree(len(subjects), "Service or workload", "Services and workloads"), scope)
-	idle := len(slices.DeleteFunc(slices.Clone(subjects), func(s *spread.Subject) bool { return s.Ready > 0 || s.Wanted == 0 }))
+	idle := len(lists.Except(subjects, func(s *spread.Subject) bool { return s.Ready > 0 || s.Wanted == 0 }))
 	switch {
 	case len(exposed) > 0:
 		worst := cluster.ShortFrom(a.Namespace, exposed[0].Object)

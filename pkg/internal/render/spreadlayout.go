@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 )
@@ -68,8 +69,8 @@ func (p *Page) condense(rows []spread.Row, most int, noun string) []spread.Row {
 	}
 	ranked := slices.Clone(rows)
 	slices.SortStableFunc(ranked, func(a, b spread.Row) int { return cmp.Compare(b.Ready+b.Idle, a.Ready+a.Idle) })
-	kept := slices.DeleteFunc(slices.Clone(rows), func(r spread.Row) bool {
-		return !slices.ContainsFunc(ranked[:shown], func(top spread.Row) bool { return top.Name == r.Name })
+	kept := lists.Filter(rows, func(r spread.Row) bool {
+		return slices.ContainsFunc(ranked[:shown], func(top spread.Row) bool { return top.Name == r.Name })
 	})
 	rest, empty := spread.Row{Name: phrase.Count(len(rows)-shown, "more "+noun)}, 0
 	for _, r := range ranked[shown:] {

@@ -23,7 +23,7 @@ func (p *Page) why(a *why.Answer, most int) {
 	p.triage(a, max(most+3, 7))
 	p.revisions(a.Revisions)
 	sections := a.Sections[:p.limit(len(a.Sections), max(most/4, 1))]
-	findings := slices.DeleteFunc(slices.Clone(a.Report.Findings), func(f report.Finding) bool { return !p.Wide && slices.Contains(a.Told, f.Code) })
+	findings := lists.Except(a.Report.Findings, func(f report.Finding) bool { return !p.Wide && slices.Contains(a.Told, f.Code) })
 	for i, section := range sections {
 		p.evidence(section, max(most, 3))
 		if i == len(sections)-1 {

@@ -14,6 +14,8 @@ import (
 	"k8s.io/dynamic-resource-allocation/resourceclaim"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/features"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // Bind puts a waiting pod on a node that it fits, and returns it as it then is. The volumes and
@@ -32,7 +34,7 @@ func (s *Scheduler) Bind(ctx context.Context, pod *corev1.Pod, node string) (*co
 	placed := *pod
 	placed.Spec.NodeName, placed.Status.NominatedNodeName = node, ""
 	placed.Status.Conditions = append(
-		slices.DeleteFunc(slices.Clone(pod.Status.Conditions), func(c corev1.PodCondition) bool { return c.Type == corev1.PodScheduled }),
+		lists.Filter(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type != corev1.PodScheduled }),
 		corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(s.state.Now)})
 	s.Put(&placed)
 	return &placed, nil

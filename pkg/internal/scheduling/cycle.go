@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // cycle is one attempt to schedule one pod. Unlike upstream's, it goes on after a rejection.
@@ -58,7 +60,7 @@ func (s *Scheduler) begin(ctx context.Context, pod *corev1.Pod) *cycle {
 		}
 	}
 	c.memory.SetSkipFilterPlugins(c.skipped)
-	c.filters = slices.DeleteFunc(slices.Clone(c.profile.filters), func(f fwk.FilterPlugin) bool { return c.skipped.Has(f.Name()) })
+	c.filters = lists.Except(c.profile.filters, func(f fwk.FilterPlugin) bool { return c.skipped.Has(f.Name()) })
 	return c
 }
 

@@ -10,6 +10,7 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -138,7 +139,7 @@ func (s *Scheduler) removePod(pod *corev1.Pod) {
 		return
 	}
 	if node := pod.Status.NominatedNodeName; len(s.nominated[node]) > 0 {
-		s.nominated[node] = slices.DeleteFunc(slices.Clone(s.nominated[node]), func(info fwk.PodInfo) bool { return info.GetPod().UID == pod.UID })
+		s.nominated[node] = lists.Filter(s.nominated[node], func(info fwk.PodInfo) bool { return info.GetPod().UID != pod.UID })
 	}
 	if !cluster.Finished(pod) && s.nodes.get(pod.Spec.NodeName) != nil {
 		// It fails only for a pod that was put before its node was, and so never took room.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // narrowing picks from a snapshot's objects of one kind those that a live reading would have fetched.
@@ -48,5 +49,5 @@ func (n narrowing) of(coverage cluster.Coverage) cluster.Coverage {
 	unread := func(namespace string) bool {
 		return !coverage.Whole && !slices.Contains(coverage.Namespaces, namespace)
 	}
-	return cluster.Coverage{Namespaces: slices.DeleteFunc(slices.Clone(n.namespaces), unread), Problem: coverage.Problem}
+	return cluster.Coverage{Namespaces: lists.Except(n.namespaces, unread), Problem: coverage.Problem}
 }

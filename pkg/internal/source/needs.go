@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // maxNamespacesTried bounds the requests of a user who may list namespaces, but not all pods.
@@ -34,7 +35,7 @@ func nameSelector(name string) string {
 
 // readNeeds lists what the question needs, and where that is refused, what is allowed of it.
 func (r *reading) readNeeds(ctx context.Context, request Request, home string) error {
-	needs := distinct(request.Needs)
+	needs := withoutCovered(request.Needs)
 	refused, err := r.readLists(ctx, needs)
 	if err != nil {
 		return err
@@ -54,8 +55,8 @@ func (r *reading) readNeeds(ctx context.Context, request Request, home string) e
 
 var errForbidden = &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav1.StatusReasonForbidden}}
 
-// distinct drops the needs that others cover, and starts the longest list first.
-func distinct(needs []cluster.Need) []cluster.Need {
+// withoutCovered drops the needs that others cover, and starts the longest list first.
+func withoutCovered(needs []cluster.Need) []cluster.Need {
 	var kept []cluster.Need
 	for _, need := range needs {
 		switch covered := need.Namespace != "" && slices.Contains(needs, cluster.Need{Kind: need.Kind}); {
@@ -89,7 +90,7 @@ func (r *reading) namespacesToTry(ctx context.Context, home string) []string {
 		namespaces, _ = r.list(ctx, resourceOf(cluster.Namespace), "", "")
 	}
 	names := slices.DeleteFunc(cluster.Names(namespaces), func(name string) bool { return name == home })
-	return append([]string{home}, names[:min(len(names), maxNamespacesTried)]...)
+	return append([]string{home}, lists.First(names, maxNamespacesTried)...)
 }
 
 func inEach(namespaces []string, needs ...cluster.Need) (narrowed []cluster.Need) {

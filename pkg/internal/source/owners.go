@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -161,7 +162,7 @@ func (r *reading) fetchOwners(ctx context.Context, of resource, namespace string
 			failure = nil
 		}
 	}
-	for _, ref := range refs[:min(len(refs), maxOwnersByName)] {
+	for _, ref := range lists.First(refs, maxOwnersByName) {
 		switch obj, err := r.get(ctx, of, ref.Namespace, ref.Name); {
 		case err == nil:
 			r.settle(of, []report.Ref{ref}, []cluster.Object{obj})

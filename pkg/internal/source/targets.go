@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -163,7 +164,7 @@ func NotFound(state *cluster.State, target report.Ref) error {
 		}
 	}
 	if len(elsewhere) > 0 {
-		return fmt.Errorf("%s; try %s", missing, phrase.Or(elsewhere[:min(len(elsewhere), 3)]))
+		return fmt.Errorf("%s; try %s", missing, phrase.Or(lists.First(elsewhere, 3)))
 	}
 	if meant, found := probablyMeant(state, target, neighbours); found {
 		return fmt.Errorf("%s; did you mean %s?", missing, cluster.Short(meant))

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -122,7 +123,7 @@ func (a *analyser) scarcity(t *trial) corev1.ResourceName {
 func (a *analyser) judge(ctx context.Context, t *trial, after *aftermath) error {
 	world := after.world
 	replacements, unreplaced := after.of(t.subject, after.replacements), after.of(t.subject, after.unreplaced)
-	unplaced := slices.DeleteFunc(slices.Clone(replacements), world.State().Serving)
+	unplaced := lists.Except(replacements, world.State().Serving)
 	t.Displaced, t.Replaced = len(replacements)+len(unreplaced), len(replacements)-len(unplaced)
 	t.Fit, t.Reason = report.FitNotAll, ""
 	switch {

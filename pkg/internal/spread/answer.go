@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -52,7 +53,7 @@ func aboutPods(f report.Finding) bool {
 func (s *Subject) gravest() report.Severity {
 	findings := s.findings
 	if s.Twin != nil {
-		findings = slices.Concat(findings, slices.DeleteFunc(slices.Clone(s.Twin.findings), func(f report.Finding) bool { return !aboutPods(f) }))
+		findings = slices.Concat(findings, lists.Filter(s.Twin.findings, func(f report.Finding) bool { return aboutPods(f) }))
 	}
 	has := func(severity report.Severity) bool {
 		return slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity == severity })
@@ -69,24 +70,12 @@ func (s *Subject) gravest() report.Severity {
 // merge makes one of the findings that several Subjects came to, such as a budget that covers them all.
 func merge(findings []report.Finding) []report.Finding {
 	type identity struct{ namespace, message string }
-	var merged []report.Finding
-	positions := map[identity]int{}
-	for _, finding := range findings {
-		id := identity{finding.Objects[0].Namespace, finding.Message}
-		if i, found := positions[id]; found {
-			merged[i].Objects = append(slices.Clip(merged[i].Objects), finding.Objects...)
-		} else {
-			positions[id], merged = len(merged), append(merged, finding)
-		}
-	}
-	for i := range merged {
-		seen := map[report.Ref]bool{}
-		merged[i].Objects = slices.DeleteFunc(merged[i].Objects, func(ref report.Ref) bool {
-			defer func() { seen[ref] = true }()
-			return seen[ref]
-		})
-	}
-	return merged
+	identify := func(f report.Finding) identity { return identity{f.Objects[0].Namespace, f.Message} }
+	return lists.Map(lists.Group(findings, identify), func(same []report.Finding) report.Finding {
+		merged := same[0]
+		merged.Objects = lists.Distinct(lists.FlatMap(same, func(f report.Finding) []report.Ref { return f.Objects }))
+		return merged
+	})
 }
 
 // exposure orders Subjects: those that are down, then by their gravest finding, then by what one loss would leave.
@@ -123,17 +112,9 @@ func rank(subjects []*Subject) {
 	}
 	slices.SortStableFunc(subjects, func(x, y *Subject) int {
 		ex, ey := exposures[x], exposures[y]
-		return cmp.Or(firstIf(ex.down)-firstIf(ey.down), ey.gravest.Compare(ex.gravest),
-			firstIf(ex.displaced)-firstIf(ey.displaced), cmp.Compare(ex.left, ey.left), firstIf(x.service != nil)-firstIf(y.service != nil), y.Wanted-x.Wanted)
+		return cmp.Or(lists.TrueFirst(ex.down, ey.down), ey.gravest.Compare(ex.gravest),
+			lists.TrueFirst(ex.displaced, ey.displaced), cmp.Compare(ex.left, ey.left), lists.TrueFirst(x.service != nil, y.service != nil), y.Wanted-x.Wanted)
 	})
-}
-
-// firstIf is a sort key that puts first what holds.
-func firstIf(holds bool) int {
-	if holds {
-		return 0
-	}
-	return 1
 }
 
 // next suggests the one question that follows from the answer, if any does.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -79,7 +80,7 @@ func explainBudget(budget *policyv1.PodDisruptionBudget) (why, remedy string) {
 // Each one that does not come back uses up a disruption for good.
 func (a *analyser) judgeDrain(loss *report.Loss, pods []*corev1.Pod) {
 	loss.Drain = report.DrainAllowed
-	pods = slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !a.drained(pod) })
+	pods = lists.Filter(pods, func(pod *corev1.Pod) bool { return a.drained(pod) })
 	if len(pods) > 0 && !a.state.Knows(cluster.PodDisruptionBudget, pods[0].Namespace) {
 		loss.Drain = report.DrainUnknown
 		return

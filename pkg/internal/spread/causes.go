@@ -10,6 +10,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
@@ -18,11 +19,7 @@ import (
 type cause struct{ reason, remedy string }
 
 func describeCauses(causes []cause) string {
-	reasons := make([]string, len(causes))
-	for i, c := range causes {
-		reasons[i] = c.reason
-	}
-	return strings.Join(reasons, "; ")
+	return phrase.Clauses(lists.Map(causes, func(c cause) string { return c.reason })...)
 }
 
 // causesOf names what rejects the pod on those of nodes that are meant for it and nearest to taking it.
@@ -45,15 +42,7 @@ func causesOf(scheduler *scheduling.Scheduler, pod *corev1.Pod, nodes []scheduli
 	if len(nearest) == 0 {
 		return []cause{{"no node that they may use is up and open", "Add a node elsewhere that their node selector, affinity and tolerations allow, or widen those."}}
 	}
-	var causes []cause
-	for _, rejection := range nearest {
-		for _, c := range causesIn(scheduler, pod, rejection) {
-			if !slices.Contains(causes, c) {
-				causes = append(causes, c)
-			}
-		}
-	}
-	return causes
+	return lists.Distinct(lists.FlatMap(nearest, func(r scheduling.Rejection) []cause { return causesIn(scheduler, pod, r) }))
 }
 
 func setsNodeAside(r scheduling.Rejection) bool {

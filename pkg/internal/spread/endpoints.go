@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -175,13 +176,7 @@ func (t *traffic) done(pod *corev1.Pod) bool {
 }
 
 // states counts pods that do not serve by the reason: "2 Pending, 1 Terminating".
-func (t *traffic) states(pods []*corev1.Pod) string {
-	states := make([]string, len(pods))
-	for i, pod := range pods {
-		states[i] = t.stateOf(pod)
-	}
-	return tally(states)
-}
+func (t *traffic) states(pods []*corev1.Pod) string { return phrase.Tally(lists.Map(pods, t.stateOf)) }
 
 func (t *traffic) stateOf(pod *corev1.Pod) string {
 	switch {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -128,5 +129,5 @@ func (a *analyser) flagUnserved(s *Subject, policy, effect string, matters func(
 	return s.flag(report.LocalTrafficGap,
 		fmt.Sprintf("%s has %s: Local and no ready endpoint on %s, so %s.", s.name(), policy, phrase.Few(cluster.Names(unserved)), effect),
 		fmt.Sprintf("Run a pod on every node, as a DaemonSet that tolerates their taints does, or set %s: Cluster.", policy),
-		cluster.RefsOf(unserved[:min(len(unserved), mostEmptyListed)])...)
+		cluster.RefsOf(lists.First(unserved, mostEmptyListed))...)
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -195,7 +196,7 @@ func (a *analyser) rows(s *Subject, topology report.Topology) []Row {
 		case len(nodes) == 0 && a.atlas.known() && !domain.Ineligible:
 			notes = append(notes, "counted, though the pods cannot go there")
 		}
-		row.Note = strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+		row.Note = phrase.Clauses(notes...)
 		rows = append(rows, row)
 	}
 	if len(held[""]) > 0 {
@@ -206,7 +207,7 @@ func (a *analyser) rows(s *Subject, topology report.Topology) []Row {
 
 // nodelessRows holds the pods that wait for a node, and the endpoints that are outside the cluster.
 func (a *analyser) nodelessRows(s *Subject) []Row {
-	nodeless := slices.DeleteFunc(slices.Clone(s.members), func(m member) bool { return m.node != "" })
+	nodeless := lists.Filter(s.members, func(m member) bool { return m.node == "" })
 	if len(nodeless) == 0 {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -29,7 +30,7 @@ func (t *trial) site() site { return site{t.Key, t.Domain} }
 
 // listLosses starts a trial for each domain that has one of the Subject's pods, and that the cluster could do without.
 func (a *analyser) listLosses(s *Subject) {
-	live := slices.DeleteFunc(slices.Clone(s.members), func(m member) bool { return !m.replica() || a.traffic.down(m.node) })
+	live := lists.Except(s.members, func(m member) bool { return !m.replica() || a.traffic.down(m.node) })
 	for _, topology := range s.Topologies {
 		held := a.byDomain(live, topology.Key)
 		var trials []*trial
@@ -64,24 +65,15 @@ func (a *analyser) survivable(lost site) bool {
 // simulateLosses decides the trials of subjects, which come most exposed first. The domains of a
 // topology are lost with all of their pods if that can be afforded, and else with each Subject's alone.
 func (a *analyser) simulateLosses(ctx context.Context, subjects []*Subject) error {
-	var keys []string
-	byKey := map[string][]*trial{}
-	for _, s := range subjects {
-		for _, t := range s.trials {
-			if t.Fit == report.FitUnknown && a.canSimulate(t) {
-				if byKey[t.Key] == nil {
-					keys = append(keys, t.Key)
-				}
-				byKey[t.Key] = append(byKey[t.Key], t)
-			}
-		}
-	}
+	open := lists.Filter(lists.FlatMap(subjects, func(s *Subject) []*trial { return s.trials }),
+		func(t *trial) bool { return t.Fit == report.FitUnknown && a.canSimulate(t) })
+	topologies := lists.Group(open, func(t *trial) string { return t.Key })
 	var contested []*trial
-	for i, key := range keys {
+	for i, trials := range topologies {
 		// Each later topology is left a share.
-		reserve := a.lossEffort / effort(2*len(keys)) * effort(len(keys)-1-i)
+		reserve := a.lossEffort / effort(2*len(topologies)) * effort(len(topologies)-1-i)
 		a.lossEffort -= reserve
-		undecided, err := a.simulateTopology(ctx, byKey[key])
+		undecided, err := a.simulateTopology(ctx, trials)
 		if err != nil {
 			return err
 		}
@@ -152,27 +144,14 @@ func (a *analyser) simulateTopology(ctx context.Context, trials []*trial) (conte
 }
 
 // bySite gathers the trials of each site, in the order of their first.
-func bySite(trials []*trial) [][]*trial {
-	var sites [][]*trial
-	positions := map[site]int{}
-	for _, t := range trials {
-		if _, found := positions[t.site()]; !found {
-			positions[t.site()], sites = len(sites), append(sites, nil)
-		}
-		sites[positions[t.site()]] = append(sites[positions[t.site()]], t)
-	}
-	return sites
-}
+func bySite(trials []*trial) [][]*trial { return lists.Group(trials, (*trial).site) }
 
 // concludeLosses fills in the Subject's Losses, and reports the worst that leaves pods without a node.
 func (a *analyser) concludeLosses(s *Subject) {
-	var keys []string
 	for _, t := range s.trials {
 		a.judgeDrain(&t.Loss, t.pods)
-		if !slices.Contains(keys, t.Key) {
-			keys = append(keys, t.Key)
-		}
 	}
+	keys := lists.Distinct(lists.Map(s.trials, func(t *trial) string { return t.Key }))
 	slices.SortStableFunc(s.trials, func(x, y *trial) int {
 		return cmp.Or(slices.Index(keys, x.Key)-slices.Index(keys, y.Key), compareLosses(x.Loss, y.Loss))
 	})
@@ -216,6 +195,6 @@ func (s *Subject) WorstLoss() (report.Loss, bool) {
 		return report.Loss{}, false
 	}
 	return slices.MinFunc(s.Losses, func(x, y report.Loss) int {
-		return cmp.Or(y.ReadyLost-x.ReadyLost, compareLosses(x, y), firstIf(x.Key == hostKey)-firstIf(y.Key == hostKey))
+		return cmp.Or(y.ReadyLost-x.ReadyLost, compareLosses(x, y), lists.TrueFirst(x.Key == hostKey, y.Key == hostKey))
 	}), true
 }

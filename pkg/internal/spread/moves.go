@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -185,7 +186,7 @@ func (a *analyser) step(ctx context.Context, current *search, aim int) (*obstacl
 func (a *analyser) candidates(current *search, g goal) []*corev1.Pod {
 	counts, fewest := a.counts(g, current.placed)
 	inDomain := func(pod *corev1.Pod) int { return counts[a.atlas.domainOf(g.key, pod.Spec.NodeName)] }
-	pods := slices.DeleteFunc(slices.Clone(current.movable), func(pod *corev1.Pod) bool { return inDomain(pod) < fewest+2 })
+	pods := lists.Filter(current.movable, func(pod *corev1.Pod) bool { return inDomain(pod) >= fewest+2 })
 	slices.SortStableFunc(pods, func(x, y *corev1.Pod) int {
 		return cmp.Or(inDomain(y)-inDomain(x), current.placed[y.Spec.NodeName]-current.placed[x.Spec.NodeName], cmp.Compare(x.Spec.NodeName, y.Spec.NodeName))
 	})
@@ -193,7 +194,7 @@ func (a *analyser) candidates(current *search, g goal) []*corev1.Pod {
 		owner := controllerOf(a.state, x)
 		return x.Spec.NodeName == y.Spec.NodeName && owner == controllerOf(a.state, y) && !cluster.StatefulSet.Is(owner)
 	})
-	return pods[:min(len(pods), candidatesTried)]
+	return lists.First(pods, candidatesTried)
 }
 
 // try evicts pod in a copy of the world, and keeps the copy if every node that the scheduler might
@@ -228,17 +229,14 @@ func (a *analyser) try(ctx context.Context, current *search, aim int, pod *corev
 
 // unlike keeps one of the nodes that differ for no goal, as a large cluster's empty nodes of a zone do.
 func (a *analyser) unlike(current *search, nodes []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(nodes), func(node string) bool {
+	return lists.DistinctBy(nodes, func(node string) string {
 		var domains []string
 		for _, g := range current.goals {
 			if g.key != hostKey || current.placed[node] > 0 {
 				domains = append(domains, a.atlas.domainOf(g.key, node))
 			}
 		}
-		key := strings.Join(domains, " ")
-		defer func() { seen[key] = true }()
-		return seen[key]
+		return strings.Join(domains, " ")
 	})
 }
 

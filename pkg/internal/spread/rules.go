@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
@@ -46,10 +47,7 @@ func (a *analyser) defaultSources(pod *corev1.Pod) []string {
 	if owner := controllerOf(a.state, pod); spreadsItsPods(owner) {
 		sources = append(sources, cluster.Short(owner))
 	}
-	for _, service := range a.index.Services(pod) {
-		sources = append(sources, cluster.Short(cluster.RefOf(service)))
-	}
-	return sources
+	return append(sources, cluster.Shorts(cluster.RefsOf(a.index.Services(pod)))...)
 }
 
 // spreadsItsPods reports whether the default constraints know this kind of controller.
@@ -78,11 +76,7 @@ func (a *analyser) checkRules(s *Subject) {
 				ways = append(ways, describeConstraint(rule, effective))
 			}
 		}
-		for _, way := range append(ways, a.checkAntiAffinity(s, g)...) {
-			if !slices.Contains(s.SpreadBy, way) {
-				s.SpreadBy = append(s.SpreadBy, way)
-			}
-		}
+		s.SpreadBy = lists.Distinct(s.SpreadBy, ways, a.checkAntiAffinity(s, g))
 	}
 }
 
@@ -235,7 +229,7 @@ func (a *analyser) checkKey(s *Subject, g *group, rule, key string, barsNodes bo
 		fmt.Sprintf("%s is spread by %s, which %s %s, so %s.", cluster.Short(g.owner), key,
 			phrase.Few(cluster.Names(lacking)), phrase.Agree(len(lacking), "lacks", "lack"), effect),
 		"Give each such node the label, with the value that says where it really is.",
-		append([]report.Ref{g.owner}, cluster.RefsOf(lacking[:min(len(lacking), mostEmptyListed)])...)...)
+		append([]report.Ref{g.owner}, cluster.RefsOf(lists.First(lacking, mostEmptyListed))...)...)
 	return true
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -115,7 +116,7 @@ func Ask(ctx context.Context, q Question) (*Answer, error) {
 		subjects = a.everything()
 	}
 	pairTwins(subjects)
-	leaders := slices.DeleteFunc(slices.Clone(subjects), func(s *Subject) bool { return s.Twin != nil })
+	leaders := lists.Filter(subjects, func(s *Subject) bool { return s.Twin == nil })
 	for _, s := range leaders {
 		a.examine(s)
 	}

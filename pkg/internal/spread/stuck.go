@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -21,7 +22,7 @@ import (
 func (a *analyser) landing(current *search, g goal, pod *corev1.Pod, node string, decision *scheduling.Decision) *obstacle {
 	counts, _ := a.counts(g, current.placed)
 	fullest := counts[a.atlas.domainOf(g.key, pod.Spec.NodeName)]
-	better := slices.DeleteFunc(slices.Clone(decision.Nodes), func(result scheduling.NodeResult) bool {
+	better := lists.Except(decision.Nodes, func(result scheduling.NodeResult) bool {
 		domain := domainOf(g.key, result.Node)
 		return domain == "" || counts[domain] > fullest-2
 	})
@@ -84,7 +85,7 @@ func (a *analyser) constraintPatch(owner report.Ref, key string) string {
 		return ""
 	}
 	added.LabelSelector = selector
-	kept := slices.DeleteFunc(slices.Clone(template.Spec.TopologySpreadConstraints), func(c corev1.TopologySpreadConstraint) bool {
+	kept := lists.Except(template.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 		return sameTopology(c.TopologyKey, key)
 	})
 	return strings.Replace(`{"spec":{"template":{"spec":{"topologySpreadConstraints":LIST}}}}`, "LIST", fingerprint(append(kept, added)), 1)

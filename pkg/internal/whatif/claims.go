@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
@@ -90,8 +91,8 @@ func (w *World) releaseClaims(pod *corev1.Pod) {
 
 func (w *World) unreserve(claim *resourcev1.ResourceClaim, pod *corev1.Pod) {
 	changed := *claim
-	changed.Status.ReservedFor = slices.DeleteFunc(slices.Clone(claim.Status.ReservedFor),
-		func(consumer resourcev1.ResourceClaimConsumerReference) bool { return consumer.UID == pod.UID })
+	changed.Status.ReservedFor = lists.Filter(claim.Status.ReservedFor,
+		func(consumer resourcev1.ResourceClaimConsumerReference) bool { return consumer.UID != pod.UID })
 	if len(changed.Status.ReservedFor) == len(claim.Status.ReservedFor) {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/kubernetes/pkg/controller"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -127,20 +128,13 @@ func (w *World) freeName(kind *cluster.Kind, namespace, prefix string) string {
 	}
 }
 
-func active(pods []*corev1.Pod) []*corev1.Pod {
-	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !cluster.Active(pod) })
-}
+func active(pods []*corev1.Pod) []*corev1.Pod { return lists.Filter(pods, cluster.Active) }
 
 func (w *World) activePods(owner cluster.Object) []*corev1.Pod {
 	return active(w.pods.of(owner.GetUID()))
 }
 
+// count is in the type of a status field.
 func count(pods []*corev1.Pod, holds func(*corev1.Pod) bool) int32 {
-	var n int32
-	for _, pod := range pods {
-		if holds(pod) {
-			n++
-		}
-	}
-	return n
+	return int32(lists.Count(pods, holds))
 }

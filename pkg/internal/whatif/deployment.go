@@ -18,6 +18,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
 
@@ -42,7 +43,7 @@ func (w *World) revisionsOf(deployment *appsv1.Deployment) []*revision {
 	revisions := make([]*revision, len(sets))
 	for i, set := range sets {
 		size := int(ptr.Deref(set.Spec.Replicas, 1))
-		revisions[i] = &revision{set: set, size: size, available: min(size, int(count(w.pods.of(set.UID), w.state.Serving)))}
+		revisions[i] = &revision{set: set, size: size, available: min(size, lists.Count(w.pods.of(set.UID), w.state.Serving))}
 	}
 	return revisions
 }
@@ -147,7 +148,7 @@ func roll(newest *revision, revisions []*revision, replicas, surge, unavailable 
 		if spare <= 0 {
 			return
 		}
-		old := slices.DeleteFunc(slices.Clone(revisions), func(v *revision) bool { return v == newest })
+		old := lists.Filter(revisions, func(v *revision) bool { return v != newest })
 		for _, v := range old {
 			spare -= v.shrink(min(spare, v.size-v.available))
 		}

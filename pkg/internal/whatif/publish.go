@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -82,7 +83,7 @@ func (w *World) publishEndpoints(service *corev1.Service, change turnover, afres
 			continue
 		}
 		slice := *stored
-		slice.Endpoints = slices.DeleteFunc(slices.Clone(stored.Endpoints), func(e discoveryv1.Endpoint) bool {
+		slice.Endpoints = lists.Except(stored.Endpoints, func(e discoveryv1.Endpoint) bool {
 			return e.TargetRef != nil && (afresh || went.Has(e.TargetRef.Name))
 		})
 		w.store(&slice)

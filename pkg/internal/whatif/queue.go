@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -27,13 +28,7 @@ type queued struct {
 
 // compareQueued is the scheduler's order: by priority, then by arrival.
 func compareQueued(a, b *queued) int {
-	if a.early != b.early {
-		if a.early {
-			return -1
-		}
-		return 1
-	}
-	return cmp.Or(cmp.Compare(scheduling.Priority(b.pod), scheduling.Priority(a.pod)),
+	return cmp.Or(lists.TrueFirst(a.early, b.early), cmp.Compare(scheduling.Priority(b.pod), scheduling.Priority(a.pod)),
 		a.pod.CreationTimestamp.Compare(b.pod.CreationTimestamp.Time), cmp.Compare(a.serial, b.serial),
 		cmp.Compare(a.pod.Namespace, b.pod.Namespace), cmp.Compare(a.pod.Name, b.pod.Name))
 }

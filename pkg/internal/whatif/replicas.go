@@ -12,6 +12,7 @@ import (
 	"k8s.io/kubernetes/pkg/controller"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -125,7 +126,7 @@ func (w *World) startRun(cronJob *batchv1.CronJob, revised bool) {
 }
 
 func (w *World) jobsOf(owner cluster.Object) []*batchv1.Job {
-	return slices.DeleteFunc(slices.Clone(w.state.Jobs.In(owner.GetNamespace())), func(job *batchv1.Job) bool { return !metav1.IsControlledBy(job, owner) })
+	return lists.Filter(w.state.Jobs.In(owner.GetNamespace()), func(job *batchv1.Job) bool { return metav1.IsControlledBy(job, owner) })
 }
 
 // checkBackoff notes when losing this pod may fail its Job, which then replaces nothing.

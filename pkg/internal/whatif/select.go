@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
 
@@ -37,7 +38,7 @@ func SelectNodes(state *cluster.State, which string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("is not a label selector: %w", err)
 	}
-	nodes := slices.DeleteFunc(slices.Clone(state.Nodes.In("")), func(node *corev1.Node) bool { return !selector.Matches(labels.Set(node.Labels)) })
+	nodes := lists.Filter(state.Nodes.In(""), func(node *corev1.Node) bool { return selector.Matches(labels.Set(node.Labels)) })
 	if len(nodes) == 0 {
 		return nil, fmt.Errorf("matches no node; %s", labelsOnOffer(state, selector))
 	}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
 
@@ -65,7 +66,7 @@ func (r *run) reconcileStatefulSet(ctx context.Context, set *appsv1.StatefulSet)
 	if r.clearedForRecreate(o) && r.createOrdinals(ctx, o) && r.removeSurplus(o) {
 		r.updateOrdinals(o)
 	}
-	if owed := slices.DeleteFunc(slices.Clone(r.owed[ref]), func(pod *corev1.Pod) bool { return workload.Ordinal(pod) >= o.end }); len(owed) > 0 {
+	if owed := lists.Filter(r.owed[ref], func(pod *corev1.Pod) bool { return workload.Ordinal(pod) < o.end }); len(owed) > 0 {
 		r.owed[ref] = owed
 	} else {
 		delete(r.owed, ref)

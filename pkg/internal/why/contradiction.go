@@ -11,12 +11,13 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
 
 // contradiction says why no node could ever satisfy the pod's own rules, or returns "".
 func (in *inspector) contradiction() string {
 	return in.once("contradiction", func() string {
-		return clauses(in.labelContradiction(), affinityContradiction(in.pod))
+		return phrase.Clauses(in.labelContradiction(), affinityContradiction(in.pod))
 	})
 }
 
@@ -42,7 +43,7 @@ func (in *inspector) labelContradiction() string {
 			return ""
 		}
 	}
-	return clauses(lists.Distinct(conflicts)...)
+	return phrase.Clauses(lists.Distinct(conflicts)...)
 }
 
 // affinityContradiction finds a pod that must be beside the very pods that it must stay away from.

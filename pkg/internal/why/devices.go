@@ -30,7 +30,7 @@ func (in *inspector) devices(node *corev1.Node, rejection scheduling.Rejection) 
 	if len(found) > 0 {
 		return found
 	}
-	o := obstacle{label: "device", need: clauses(wanted...), has: strings.Join(rejection.Reasons, ", ")}
+	o := obstacle{label: "device", need: phrase.Clauses(wanted...), has: strings.Join(rejection.Reasons, ", ")}
 	if len(wanted) == 0 {
 		o.need, o.has = o.has, ""
 	}

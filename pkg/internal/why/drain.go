@@ -21,10 +21,10 @@ func (a *asker) drainVerdict() string {
 		budgets = append(budgets, lists.Filter(finding.Objects, cluster.PodDisruptionBudget.Is)...)
 	}
 	displaced := a.World.Displaced()
-	unplaced := len(lists.Filter(displaced, cluster.Waiting)) + len(a.World.Unreplaced())
+	unplaced := lists.Count(displaced, cluster.Waiting) + len(a.World.Unreplaced())
 	switch {
 	case len(budgets) > 0:
-		return fmt.Sprintf("The drain would stop at %s. ", phrase.Few(lists.Map(lists.Distinct(budgets), func(ref report.Ref) string { return cluster.ShortFrom(a.Scope.Namespace, ref) })))
+		return fmt.Sprintf("The drain would stop at %s. ", phrase.Few(cluster.ShortsFrom(a.Scope.Namespace, lists.Distinct(budgets))))
 	case unplaced > 0:
 		return fmt.Sprintf("The drain would leave %s without a replacement. ", phrase.Count(unplaced, "evicted pod"))
 	case !a.state.Knows(cluster.Pod, "") || !a.state.Knows(cluster.PodDisruptionBudget, "") || slices.ContainsFunc(displaced, a.doubtedFit):

@@ -36,7 +36,7 @@ func (a *asker) findDrift(ctx context.Context, s *subject) {
 		return
 	}
 	node := drifted[0].Spec.NodeName
-	evidence := clauses(first[0].need, onNode(node, first[0].has))
+	evidence := phrase.Clauses(first[0].need, onNode(node, first[0].has))
 	a.find(report.RuleDrift.Finding(fmt.Sprintf("%s: would not return after a restart: %s.", s.who(drifted), evidence),
 		"Rules are checked only when a pod is placed. Restore what the rule needs, or change the rule, before the pod restarts.",
 		append(s.refs(drifted), cluster.Node.Ref("", node))...))

@@ -41,7 +41,7 @@ func (a *asker) playable(g *group, c candidate) ([]remedy, error) {
 	joint := remedy{
 		invasiveness: candidate{remedies: edits}.invasiveness(), edited: top,
 		summary: fmt.Sprintf("in %s, %s", cluster.Short(top), phrase.And(lists.Map(edits, func(r remedy) string { return r.summary }))),
-		costs:   slices.Concat(lists.Map(edits, func(r remedy) []string { return r.costs })...),
+		costs:   lists.FlatMap(edits, func(r remedy) []string { return r.costs }),
 	}
 	edit := func(spec *corev1.PodSpec) {
 		for _, r := range edits {

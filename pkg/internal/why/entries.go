@@ -2,7 +2,6 @@ package why
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -82,9 +81,9 @@ func (a *asker) findPredictedPreemption(s *subject) {
 	if len(pods) == 0 {
 		return
 	}
-	victims := slices.Concat(lists.Map(pods, func(pod *corev1.Pod) []report.Ref { return a.World.PreemptionBy(pod).Victims })...)
+	victims := lists.FlatMap(pods, func(pod *corev1.Pod) []report.Ref { return a.World.PreemptionBy(pod).Victims })
 	text := fmt.Sprintf("would fit on %s only by evicting %s", phrase.Few(lists.Distinct(lists.Map(pods, nodeOf))),
-		phrase.Few(lists.Map(victims, func(ref report.Ref) string { return cluster.ShortFrom(s.ref.Namespace, ref) })))
+		phrase.Few(cluster.ShortsFrom(s.ref.Namespace, victims)))
 	a.find(report.Preempting.Finding(s.who(pods)+": "+text+".", "Add room first, so that no pod has to go.", append(s.refs(pods), victims...)...))
 	s.troubles = append(s.troubles, text)
 }
@@ -104,7 +103,7 @@ func (in *inspector) nodeEntries(decision *scheduling.Decision) []report.Node {
 
 // replicas counts the subject's pods that have a node or will get one.
 func (a *asker) replicas(s *subject) *report.Replicas {
-	placed := len(lists.Filter(s.pods, func(pod *corev1.Pod) bool { return cluster.Active(pod) && !cluster.Waiting(pod) && !a.doubtedFit(pod) }))
+	placed := lists.Count(s.pods, func(pod *corev1.Pod) bool { return cluster.Active(pod) && !cluster.Waiting(pod) && !a.doubtedFit(pod) })
 	for _, g := range s.groups {
 		if g.verdict == report.VerdictSchedulable || g.verdict == report.VerdictPreempting {
 			placed += len(g.pods)

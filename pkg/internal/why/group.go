@@ -259,7 +259,7 @@ func (g *group) cause() string {
 	if o.brief != "" {
 		return o.label + ": " + o.brief
 	}
-	return o.label + ": " + clauses(o.need, onNode(nearest.Node.Name, o.has))
+	return o.label + ": " + phrase.Clauses(o.need, onNode(nearest.Node.Name, o.has))
 }
 
 // refusal says what a plugin has against the pod as such, whatever the node, or returns "".
@@ -270,7 +270,7 @@ func (g *group) refusal() string {
 	nearest := g.rejected[0][0]
 	for _, o := range nearest.obstacles {
 		if nearest.RejectedBy(o.plugin).Everywhere {
-			return o.label + ": " + clauses(o.need, o.has)
+			return o.label + ": " + phrase.Clauses(o.need, o.has)
 		}
 	}
 	return ""

@@ -115,7 +115,7 @@ func (in *inspector) nodeLabels(node *corev1.Node) []obstacle {
 func (in *inspector) ownLabelRules(node *corev1.Node) (o obstacle, rejects bool) {
 	rules := in.labelRules()
 	slipsCostLess := func(failing []requirement) int {
-		return 2*len(failing) - len(lists.Filter(failing, func(r requirement) bool { _, near := in.slipIn(r, node); return near }))
+		return 2*len(failing) - lists.Count(failing, func(r requirement) bool { _, near := in.slipIn(r, node); return near })
 	}
 	inSelector := unmet(rules.selector, node)
 	inTerm, term, satisfied := closestTerm(rules.terms, node, slipsCostLess)

@@ -47,7 +47,7 @@ func (in *inspector) relaxOthers(blockers []*corev1.Pod) []remedy {
 	return []remedy{{
 		invasiveness: relaxOthersRule, summary: "make the anti-affinity of " + name + " a preference",
 		costs:    append([]string{"restarts " + restarted, "it may be there for a reason"}, in.asker.revertCosts(top)...),
-		commands: slices.Concat(lists.Map(steps, func(step remedy) []string { return step.commands })...),
+		commands: lists.FlatMap(steps, func(step remedy) []string { return step.commands }),
 		sketch:   deleting(cluster.RefsOf(blockers)...),
 		play: func(ctx context.Context, w *whatif.World) error {
 			return unharmed(ctx, w, top, func() error { return playAll(ctx, w, steps) })

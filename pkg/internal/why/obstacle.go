@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
 
@@ -64,13 +65,9 @@ func (o obstacle) distance() float64 {
 
 func (o obstacle) evidence() string {
 	if o.detail == nil {
-		return clauses(o.need, o.has)
+		return phrase.Clauses(o.need, o.has)
 	}
-	return clauses(o.need, o.has, o.detail())
-}
-
-func clauses(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+	return phrase.Clauses(o.need, o.has, o.detail())
 }
 
 // inspector finds the values behind the scheduler's rejections of one pod. It never overrules one.

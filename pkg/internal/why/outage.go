@@ -108,7 +108,7 @@ func (a *asker) sharedLabel(down []*corev1.Node) (key, value string) {
 	for _, candidate := range candidates {
 		shared, set := down[0].Labels[candidate]
 		same := func(node *corev1.Node) bool { return node.Labels[candidate] == shared }
-		if up := len(lists.Filter(all, func(node *corev1.Node) bool { return same(node) && !cluster.Down(node) })); set && shared != "" && up < fewestUp && lists.Every(down, same) {
+		if up := lists.Count(all, func(node *corev1.Node) bool { return same(node) && !cluster.Down(node) }); set && shared != "" && up < fewestUp && lists.Every(down, same) {
 			key, value, fewestUp = candidate, shared, up
 		}
 	}

@@ -144,11 +144,11 @@ func (p *prover) uselessSteps(ctx context.Context, best attempt) []string {
 		if left := lists.Filter(p.tops, func(top report.Ref) bool { return p.gain(alone, top) == 0 && p.gain(best, top) > 0 }); len(left) > 0 {
 			useless = append(useless, moreNodes+" ("+phrase.Few(cluster.Shorts(left))+")")
 		}
-	} else if shapes := lists.Distinct(slices.Concat(lists.Map(p.groups, (*group).shapes)...)); len(nodes) == 0 && len(shapes) > 0 &&
+	} else if shapes := lists.Distinct(lists.FlatMap(p.groups, (*group).shapes)); len(nodes) == 0 && len(shapes) > 0 &&
 		p.try(ctx, lists.Map(lists.First(shapes, mostShapes), p.addNodes)).places == 0 {
 		useless = append(useless, moreNodes)
 	}
-	down := lists.Distinct(slices.Concat(lists.Map(p.groups, func(g *group) []*corev1.Node { return g.downNodes() })...))
+	down := lists.Distinct(lists.FlatMap(p.groups, func(g *group) []*corev1.Node { return g.downNodes() }))
 	if len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {
 		useless = append(useless, cordoningDownNodes)
 	}

@@ -57,7 +57,7 @@ func (p *prover) topOf(g *group) report.Ref { return p.state.Top(g.pods[0]) }
 // try plays steps from the start. Commands act at once and nodes take minutes, so the scheduler has
 // its turn after the commands, and again after each kind of node.
 func (p *prover) try(ctx context.Context, steps []remedy) attempt {
-	commands, nodes := slices.DeleteFunc(slices.Clone(steps), remedy.addsNodes), lists.Filter(steps, remedy.addsNodes)
+	commands, nodes := lists.Except(steps, remedy.addsNodes), lists.Filter(steps, remedy.addsNodes)
 	result := p.resume(ctx, attempt{world: p.base, after: p.before}, append([][]remedy{commands}, slices.Collect(slices.Chunk(nodes, 1))...))
 	if result.world != p.base {
 		result.steps = slices.Concat(commands, nodes)
@@ -113,10 +113,10 @@ func (result attempt) jams(top report.Ref) bool {
 
 // restarts counts the running pods of a workload that the attempt replaces.
 func (p *prover) restarts(result attempt, top report.Ref) int {
-	return len(lists.Filter(p.before[top].pods, func(pod *corev1.Pod) bool {
+	return lists.Count(p.before[top].pods, func(pod *corev1.Pod) bool {
 		after := result.world.State().Pods.Get(pod.Namespace, pod.Name)
 		return pod.Spec.NodeName != "" && !p.base.Predicted(pod) && (after == nil || after.UID != pod.UID)
-	}))
+	})
 }
 
 // sideEffects are the costs to a workload that only the simulation shows.
@@ -135,7 +135,7 @@ func (p *prover) sideEffects(result attempt, top report.Ref) []string {
 		}
 	}
 	if len(victims) > 0 {
-		costs = append(costs, "preempts "+phrase.Few(lists.Map(victims, func(ref report.Ref) string { return cluster.ShortFrom(top.Namespace, ref) })))
+		costs = append(costs, "preempts "+phrase.Few(cluster.ShortsFrom(top.Namespace, victims)))
 	}
 	return costs
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -100,10 +101,7 @@ func deleting(objects ...report.Ref) func(context.Context, *whatif.World) error 
 }
 
 func summaries(remedies []remedy) string {
-	parts := make([]string, len(remedies))
-	for i, r := range remedies {
-		parts[i] = r.summary
-	}
+	parts := lists.Map(remedies, func(r remedy) string { return r.summary })
 	if len(parts) > 1 {
 		parts[len(parts)-2] += ","
 	}

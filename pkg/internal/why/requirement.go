@@ -50,11 +50,7 @@ func termsOf(selector *corev1.NodeSelector) [][]requirement {
 	if selector == nil {
 		return nil
 	}
-	terms := make([][]requirement, len(selector.NodeSelectorTerms))
-	for i, term := range selector.NodeSelectorTerms {
-		terms[i] = requirementsOf(term)
-	}
-	return terms
+	return lists.Map(selector.NodeSelectorTerms, requirementsOf)
 }
 
 func requiredNodeAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
@@ -107,7 +103,7 @@ func labelOf(node *corev1.Node, key string) string {
 }
 
 func unmet(requirements []requirement, node *corev1.Node) []requirement {
-	return slices.DeleteFunc(slices.Clone(requirements), func(r requirement) bool {
+	return lists.Except(requirements, func(r requirement) bool {
 		matches, _ := r.matcher.Match(node)
 		return matches
 	})
@@ -144,7 +140,7 @@ func actuals(requirements []requirement, node *corev1.Node) string {
 // conflicting returns requirements on one key that no node could meet together, if there are any.
 func conflicting(requirements []requirement) []requirement {
 	for _, r := range requirements {
-		onKey := slices.DeleteFunc(slices.Clone(requirements), func(other requirement) bool { return other.Key != r.Key || other.onName != r.onName })
+		onKey := lists.Except(requirements, func(other requirement) bool { return other.Key != r.Key || other.onName != r.onName })
 		if !satisfiable(onKey) {
 			return onKey
 		}

@@ -58,7 +58,7 @@ func (in *inspector) resources(node *corev1.Node, lacking []corev1.ResourceName)
 			o.has, o.misses = "has none", in.resourceSlip(node, name)
 		}
 		if need <= offered {
-			o.detail = func() string { return clauses(in.nominatedNote(node), in.holderWords(node.Name, name)) }
+			o.detail = func() string { return phrase.Clauses(in.nominatedNote(node), in.holderWords(node.Name, name)) }
 		}
 		o.remedies = func([]string) []remedy {
 			return slices.Concat(in.lower(name, free, offered), in.moveForRoom(node, name, need-free))

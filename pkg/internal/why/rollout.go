@@ -47,9 +47,9 @@ func (a *asker) blocksRollout(ctx context.Context, g *group, top report.Ref) (bo
 	if !rolling || rollout.Recreate || rollout.Paused || !slices.Contains(cluster.Names(rollout.New.Pods), g.pods[0].Name) {
 		return false, nil
 	}
-	old := slices.Concat(lists.Map(rollout.Old, func(r workload.Revision) []*corev1.Pod { return r.Pods })...)
+	old := lists.FlatMap(rollout.Old, func(r workload.Revision) []*corev1.Pod { return r.Pods })
 	wanted, _ := workload.Wanted(a.state, top)
-	serving := len(lists.Filter(slices.Concat(old, rollout.New.Pods), a.state.Serving))
+	serving := lists.Count(slices.Concat(old, rollout.New.Pods), a.state.Serving)
 	// The rollout moves on by itself if it may remove a pod, or one is already leaving.
 	if serving > wanted-rollout.MaxUnavailable || slices.ContainsFunc(old, a.leaving) {
 		return false, nil
@@ -114,8 +114,8 @@ func (a *asker) revisionRows(top report.Ref) []RevisionRow {
 	}
 	rows := lists.Map(append([]workload.Revision{rollout.New}, rollout.Old...), func(r workload.Revision) RevisionRow {
 		return RevisionRow{
-			Revision: r.Number, Owner: r.Owner.Name, Waiting: strconv.Itoa(len(lists.Filter(r.Pods, cluster.Waiting))),
-			Ready: fmt.Sprintf("%d/%d", len(lists.Filter(r.Pods, a.state.Serving)), len(lists.Filter(r.Pods, cluster.Active))),
+			Revision: r.Number, Owner: r.Owner.Name, Waiting: strconv.Itoa(lists.Count(r.Pods, cluster.Waiting)),
+			Ready: fmt.Sprintf("%d/%d", lists.Count(r.Pods, a.state.Serving), lists.Count(r.Pods, cluster.Active)),
 		}
 	})
 	rows[0].Revision = strings.TrimSpace(rows[0].Revision + " (new)")

@@ -146,9 +146,9 @@ func (in *inspector) siblings(node *corev1.Node) (what, value string) {
 	var counts []string
 	for _, rule := range soft {
 		if key := rule.Constraint.TopologyKey; key == corev1.LabelHostname {
-			counts = append(counts, fmt.Sprint(len(lists.Filter(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool {
+			counts = append(counts, fmt.Sprint(lists.Count(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool {
 				return pod.Namespace == in.pod.Namespace && cluster.Active(pod) && rule.Selector.Matches(labels.Set(pod.Labels))
-			}))))
+			})))
 		} else if domain, labelled := node.Labels[key]; labelled {
 			counts = append(counts, fmt.Sprintf("%d in %s", rule.Counts[domain], domain))
 		}

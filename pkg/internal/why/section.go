@@ -21,7 +21,7 @@ func (a *asker) waitingSection(ctx context.Context, s *subject, cause []*group) 
 	rejected := g.rejected
 	if len(cause) > 1 && len(g.decision.Nodes) < a.state.Nodes.Len() {
 		// Each pod has nodes of its own.
-		rejected = nearestFirst(slices.Concat(lists.Map(cause, (*group).allRejected)...))
+		rejected = nearestFirst(lists.FlatMap(cause, (*group).allRejected))
 	}
 	section := Section{
 		Waiting: talliesOf(a.state, a.state.Top(g.pods[0]))[a.state.Top(g.pods[0])].waiting,
@@ -126,10 +126,10 @@ func inOneLine(nodes []rejectedNode, label string, kind obstacleKind) NodeGroup 
 				}
 			}
 		}
-		text := clauses(lists.First(lists.Distinct(needs), 2)...)
+		text := phrase.Clauses(lists.First(lists.Distinct(needs), 2)...)
 		// Values would crowd the line of a large pool.
 		if has := func(node rejectedNode) string { return node.first(kind).has }; len(nodes) <= 3 || len(lists.Group(nodes, has)) == 1 {
-			text = clauses(text, valuesOf(nodes, has))
+			text = phrase.Clauses(text, valuesOf(nodes, has))
 		}
 		if also = lists.Distinct(append(taints, also...)); len(also) > 0 {
 			text += "; also " + phrase.Few(also)
@@ -142,10 +142,10 @@ func inOneLine(nodes []rejectedNode, label string, kind obstacleKind) NodeGroup 
 func reasonsOf(nodes []rejectedNode, nearest bool) []Reason {
 	reasons := make([]Reason, len(nodes[0].obstacles))
 	for i, o := range nodes[0].obstacles {
-		text := clauses(o.need, valuesOf(nodes, func(node rejectedNode) string { return node.obstacles[i].has }))
+		text := phrase.Clauses(o.need, valuesOf(nodes, func(node rejectedNode) string { return node.obstacles[i].has }))
 		// Who holds the room matters most where the pod nearly fits.
 		if detail := detailOf(nodes, i); nearest || o.kind != resourceObstacle || strings.Contains(detail, keptForNominated) {
-			text = clauses(text, detail)
+			text = phrase.Clauses(text, detail)
 		}
 		reasons[i] = Reason{o.label, text}
 	}
@@ -197,7 +197,7 @@ func (in *inspector) oneNode(decision *scheduling.Decision, name string) (headli
 			section.Checks = append(section.Checks, check)
 		}
 	}
-	slices.SortStableFunc(section.Checks, func(a, b Check) int { return compareBools(a.Passes, b.Passes) })
+	slices.SortStableFunc(section.Checks, func(a, b Check) int { return lists.TrueFirst(!a.Passes, !b.Passes) })
 	pod := cluster.Short(cluster.RefOf(in.pod))
 	if !result.Feasible() {
 		section.Notes = []string{"No other filter has anything to check. No scores: the node does not fit."}
@@ -210,19 +210,9 @@ func (in *inspector) oneNode(decision *scheduling.Decision, name string) (headli
 // inBrief gives a lone obstacle with its values, and several by their labels.
 func inBrief(obstacles []obstacle) string {
 	if o := obstacles[0]; len(obstacles) == 1 {
-		return fmt.Sprintf("%s (%s)", o.label, clauses(o.need, o.has))
+		return fmt.Sprintf("%s (%s)", o.label, phrase.Clauses(o.need, o.has))
 	}
 	return phrase.And(labelsOf(obstacles))
-}
-
-func compareBools(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }
 
 // passing gives the values with which a node passes a filter, or "" if the pod asks nothing of it.
@@ -244,12 +234,12 @@ func (in *inspector) passing(plugin string, result scheduling.NodeResult) string
 			return fmt.Sprintf("needs %s; has %s", words(met), actuals(met, node))
 		}
 	case scheduling.NodeResourcesFit:
-		return clauses(lists.Map(in.requests.Names(), func(name corev1.ResourceName) string {
+		return phrase.Clauses(lists.Map(in.requests.Names(), func(name corev1.ResourceName) string {
 			free, offered := in.sched.Room(in.pod, node.Name, name)
 			return fmt.Sprintf("%s: needs %s, %s of %s free", name, amountWords(name, in.requests.Of(name)), amountWords(name, free), amountWords(name, offered))
 		})...)
 	case scheduling.PodTopologySpread:
-		return clauses(lists.Map(lists.Filter(in.spreadRules(), spreadRule.Hard), func(rule spreadRule) string { return rule.words })...)
+		return phrase.Clauses(lists.Map(lists.Filter(in.spreadRules(), spreadRule.Hard), func(rule spreadRule) string { return rule.words })...)
 	case scheduling.NodePorts:
 		return "its host ports are free"
 	case scheduling.InterPodAffinity:

@@ -186,10 +186,9 @@ func (rule spreadRule) edit(r remedy, change func(*corev1.TopologySpreadConstrai
 			}
 		}
 		// The API refuses two constraints with the same key and action.
-		spec.TopologySpreadConstraints = lists.Map(lists.Group(constraints, func(c corev1.TopologySpreadConstraint) string {
+		spec.TopologySpreadConstraints = lists.DistinctBy(constraints, func(c corev1.TopologySpreadConstraint) string {
 			return c.TopologyKey + " " + string(c.WhenUnsatisfiable)
-		}),
-			func(same []corev1.TopologySpreadConstraint) corev1.TopologySpreadConstraint { return same[0] })
+		})
 	}
 	return r
 }

@@ -3,7 +3,6 @@ package why
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,10 +36,10 @@ type subject struct {
 }
 
 func (a *asker) newSubject(ref report.Ref, pods []*corev1.Pod) *subject {
-	s := &subject{ref: ref, pods: pods, ready: len(lists.Filter(pods, a.state.Serving))}
+	s := &subject{ref: ref, pods: pods, ready: lists.Count(pods, a.state.Serving)}
 	var known bool
 	if s.wanted, known = workload.Wanted(a.state, ref); !known {
-		s.wanted = len(lists.Filter(pods, cluster.Active))
+		s.wanted = lists.Count(pods, cluster.Active)
 	}
 	return s
 }
@@ -49,7 +48,7 @@ func (a *asker) subjectOf(ref report.Ref) *subject {
 	return a.newSubject(ref, a.state.PodsOf(a.state.Get(ref)))
 }
 
-func (s *subject) waiting() int { return len(lists.Filter(s.pods, cluster.Waiting)) }
+func (s *subject) waiting() int { return lists.Count(s.pods, cluster.Waiting) }
 
 // refs names pods, and then the subject if it is not one of them.
 func (s *subject) refs(pods []*corev1.Pod) []report.Ref {
@@ -93,7 +92,7 @@ func (s *subject) causes() [][]*group {
 }
 
 func podsOf(groups []*group) []*corev1.Pod {
-	return slices.Concat(lists.Map(groups, func(g *group) []*corev1.Pod { return g.pods })...)
+	return lists.FlatMap(groups, func(g *group) []*corev1.Pod { return g.pods })
 }
 
 // tally counts one workload's active pods.

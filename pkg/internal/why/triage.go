@@ -103,7 +103,7 @@ func (a *asker) byWorkload(pods []*corev1.Pod, others []report.Ref) []*subject {
 	}
 	return lists.Map(tops, func(top report.Ref) *subject {
 		s := a.newSubject(top, members[top])
-		if active := len(lists.Filter(s.pods, cluster.Active)); active < len(whole[top].pods) {
+		if active := lists.Count(s.pods, cluster.Active); active < len(whole[top].pods) {
 			s.some, s.wanted = true, active
 		}
 		return s
@@ -142,7 +142,7 @@ func (a *asker) findDownServices(subjects []*subject) (count int) {
 // Nothing calls a Job, so what serves goes before it.
 func byHarm(a, b *subject) int {
 	share := func(s *subject) float64 { return float64(min(s.ready, s.wanted)) / float64(max(s.wanted, 1)) }
-	return cmp.Or(compareBools(len(b.downServices) > 0, len(a.downServices) > 0), compareBools(a.isBatch(), b.isBatch()), cmp.Compare(share(a), share(b)))
+	return cmp.Or(lists.TrueFirst(len(a.downServices) > 0, len(b.downServices) > 0), lists.TrueFirst(!a.isBatch(), !b.isBatch()), cmp.Compare(share(a), share(b)))
 }
 
 func (s *subject) isBatch() bool { return cluster.Job.Is(s.ref) || cluster.CronJob.Is(s.ref) }
@@ -167,16 +167,16 @@ func (a *asker) list(ctx context.Context, s *subject, outage bool) error {
 	for _, cause := range s.causes() {
 		pods := podsOf(cause)
 		row.Waiting, row.Age, row.Outage = strconv.Itoa(len(pods)), a.age(pods[0]), outage && len(cause[0].downNodes()) > 0
-		row.Cause, isDown = clauses(isDown, cause[0].cause()), ""
+		row.Cause, isDown = phrase.Clauses(isDown, cause[0].cause()), ""
 		if cause[0].blocksRollout {
 			row.Cause = "rollout blocked by maxUnavailable; " + row.Cause
 		}
 		a.answer.Waiting = append(a.answer.Waiting, row)
 	}
-	row.Cause, row.Outage = clauses(append([]string{isDown}, s.troubles...)...), s.hitByOutage && len(s.groups) == 0
+	row.Cause, row.Outage = phrase.Clauses(append([]string{isDown}, s.troubles...)...), s.hitByOutage && len(s.groups) == 0
 	// A DaemonSet misses a pod for every node that is down, and a Job's pods need not be ready.
 	if len(s.troubles)+len(s.groups) == 0 && (asked || s.ready < s.wanted && !cluster.DaemonSet.Is(s.ref) && !s.isBatch() || isDown != "") {
-		row.Cause = clauses(isDown, a.shortfall(s))
+		row.Cause = phrase.Clauses(isDown, a.shortfall(s))
 	}
 	switch {
 	case row.Cause != "":
@@ -200,7 +200,7 @@ func (a *asker) list(ctx context.Context, s *subject, outage bool) error {
 func (a *asker) triageHeadline(subjects []*subject, downServices int) string {
 	var waiting, pods, doubted int
 	for _, s := range subjects {
-		waiting, pods, doubted = waiting+s.waiting(), pods+len(lists.Filter(s.pods, cluster.Active)), doubted+len(lists.Filter(s.pods, a.doubtedFit))
+		waiting, pods, doubted = waiting+s.waiting(), pods+lists.Count(s.pods, cluster.Active), doubted+lists.Count(s.pods, a.doubtedFit)
 	}
 	be := func(n int) string {
 		if a.hypothetical() {
@@ -220,7 +220,7 @@ func (a *asker) triageHeadline(subjects []*subject, downServices int) string {
 	}
 	if len(a.Gone) > 0 {
 		parts = append(parts, fmt.Sprintf("%s, which no controller replaces, would be gone",
-			phrase.Few(lists.Map(cluster.RefsOf(a.Gone), func(ref report.Ref) string { return cluster.ShortFrom(a.Scope.Namespace, ref) }))))
+			phrase.Few(cluster.ShortsFrom(a.Scope.Namespace, cluster.RefsOf(a.Gone)))))
 	}
 	if doubted > 0 {
 		parts = append(parts, fmt.Sprintf("a node cannot be promised for %s", phrase.Count(doubted, "pod")))

@@ -73,7 +73,7 @@ func (a *asker) startFailureOf(pod *corev1.Pod) startFailure {
 	}
 	for _, status := range statuses {
 		if waiting := status.State.Waiting; waiting != nil && !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, waiting.Reason) {
-			f.reason, f.detail = waiting.Reason, clauses(fmt.Sprintf("container %s, image %s", status.Name, status.Image), waiting.Message)
+			f.reason, f.detail = waiting.Reason, phrase.Clauses(fmt.Sprintf("container %s, image %s", status.Name, status.Image), waiting.Message)
 			return f
 		}
 	}
@@ -118,7 +118,7 @@ func (a *asker) claimsHoldingUp(pod *corev1.Pod) string {
 			problems = append(problems, "claim "+name+" waits for the scheduler to choose a node, and nodeName skips the scheduler")
 		}
 	}
-	return clauses(problems...)
+	return phrase.Clauses(problems...)
 }
 
 // stuck reports whether the pod is not going away, and its controller waits for it to.
@@ -178,7 +178,7 @@ func (a *asker) findNotCreated(ctx context.Context, s *subject) {
 	if s.some || cluster.Pod.Is(s.ref) || !a.state.Knows(cluster.Pod, s.ref.Namespace) {
 		return
 	}
-	missing := cmp.Or(max(s.wanted-len(lists.Filter(s.pods, cluster.Active)), 0), a.missingOfNewRevision(s))
+	missing := cmp.Or(max(s.wanted-lists.Count(s.pods, cluster.Active), 0), a.missingOfNewRevision(s))
 	if missing == 0 {
 		return
 	}
@@ -200,5 +200,5 @@ func (a *asker) missingOfNewRevision(s *subject) int {
 		return 0
 	}
 	wanted, _ := workload.Wanted(a.state, rollout.New.Owner)
-	return max(wanted-len(lists.Filter(rollout.New.Pods, cluster.Active)), 0)
+	return max(wanted-lists.Count(rollout.New.Pods, cluster.Active), 0)
 }

@@ -207,7 +207,7 @@ func (in *inspector) attachLimits(node *corev1.Node, rejection scheduling.Reject
 			users = lists.Filter(in.sched.PodsOn(node.Name), func(pod *corev1.Pod) bool { return in.claimsOn(driver.Name, pod).Len() > 0 })
 		}
 	}
-	if o.has = clauses(limits...); len(users) > 0 {
+	if o.has = phrase.Clauses(limits...); len(users) > 0 {
 		o.detail = func() string { return "used by " + phrase.Few(in.podNames(users)) }
 		o.remedies = func([]string) []remedy { return in.move(node, lists.First(lists.Filter(users, in.movable), 1)) }
 	}

@@ -114,7 +114,7 @@ func (g *group) tooLarge() string {
 	if len(nodes) == 0 || !lists.Every(nodes, func(node rejectedNode) bool { return len(beyond(node)) > 0 }) {
 		return ""
 	}
-	names := lists.Distinct(slices.Concat(lists.Map(nodes, beyond)...))
+	names := lists.Distinct(lists.FlatMap(nodes, beyond))
 	needs := func(name corev1.ResourceName) string {
 		return amountWords(name, g.in.requests.Of(name)) + " " + string(name)
 	}
@@ -136,7 +136,7 @@ func (g *group) fragmented() string {
 		return ""
 	}
 	var text string
-	for _, name := range lists.Distinct(slices.Concat(lists.Map(nodes, func(node rejectedNode) []corev1.ResourceName { return node.Rejections[0].Lacking() })...)) {
+	for _, name := range lists.Distinct(lists.FlatMap(nodes, func(node rejectedNode) []corev1.ResourceName { return node.Rejections[0].Lacking() })) {
 		var total, most int64
 		for _, node := range nodes {
 			free, _ := g.room(node, name)
@@ -174,7 +174,7 @@ func (g *group) volumeProblem() string {
 			needs = append(needs, o.need)
 		}
 	}
-	text := clauses(lists.First(lists.Distinct(needs), 3)...)
+	text := phrase.Clauses(lists.First(lists.Distinct(needs), 3)...)
 	reaching = lists.OrElse(lists.Filter(reaching, func(node rejectedNode) bool { return !node.has(labelObstacle) }), reaching)
 	if len(reaching) > 0 && lists.Every(reaching, func(node rejectedNode) bool { return cluster.Down(node.Node) }) {
 		text += fmt.Sprintf(", where %s down", phrase.Agree(len(reaching), reaching[0].Node.Name+" is", "the nodes are"))

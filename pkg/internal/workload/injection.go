@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // Injection is what webhooks add to a controller's pods, as far as one of its pods shows it.
@@ -31,7 +32,7 @@ type Injection struct {
 
 // InjectionIn compares the newest of a controller's own pods with what its template would give.
 func InjectionIn(ctx context.Context, state *cluster.State, owner cluster.Object, pods []*corev1.Pod) Injection {
-	current := slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return Outdated(owner, pod) })
+	current := lists.Except(pods, func(pod *corev1.Pod) bool { return Outdated(owner, pod) })
 	in := Injection{sameTemplate: len(current) > 0 && revisionsAreKnown(owner), limited: len(state.LimitRanges.In(owner.GetNamespace())) > 0}
 	if len(current) > 0 {
 		pods = current

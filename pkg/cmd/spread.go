@@ -63,7 +63,7 @@ func (a *spreadAnalysis) answer(ctx context.Context, q question) (answer, error)
 	if err != nil {
 		return answer{}, err
 	}
-	return answer{report: result.Report, render: func(page *render.Page) { page.Spread(result) }}, nil
+	return answer{report: result.Report, render: func(page *render.Page) { render.Spread(page, result) }}, nil
 }
 
 // describeLoss starts a sentence about the nodes that go: "Without node/a1".

@@ -51,7 +51,7 @@ namespace is triaged, and one plan is made for all waiting pods.`,
 func (*whyAnalysis) needs(namespace string) []cluster.Need { return why.Needs(namespace) }
 
 func (a *whyAnalysis) answer(ctx context.Context, q question) (answer, error) {
-	result, err := why.Explain(ctx, why.Question{
+	result, err := why.Ask(ctx, why.Question{
 		World: q.world, Supposing: q.supposing(), Gone: q.gone(), Drained: q.drained, Scope: q.scope, Node: a.node, Shell: q.shell,
 	})
 	if err != nil {

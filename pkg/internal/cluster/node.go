@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,6 +12,11 @@ import (
 // Zone is the node's zone, under either of the label's names, or "".
 func Zone(node *corev1.Node) string {
 	return cmp.Or(node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone])
+}
+
+// IsZone reports whether key is either name of the zone label.
+func IsZone(key string) bool {
+	return key == corev1.LabelTopologyZone || key == corev1.LabelFailureDomainBetaZone
 }
 
 // Outage is why a node runs nothing.
@@ -50,3 +57,23 @@ func Down(node *corev1.Node) bool {
 	_, down := OutageOf(node)
 	return down
 }
+
+// NodeDown reports whether the named node is known to be Down.
+func (s *State) NodeDown(name string) bool {
+	node := s.Nodes.Get("", name)
+	return node != nil && Down(node)
+}
+
+// ReportsState reports whether a controller keeps a taint of this key to say that one machine is unwell,
+// not yet set up or about to go. Any other taint sets a node aside for some pods.
+func ReportsState(taintKey string) bool {
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(taintKey, prefix) }
+	return slices.ContainsFunc([]string{"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "karpenter.sh/disrupt", "karpenter.sh/unregistered"}, hasPrefix) ||
+		strings.HasSuffix(taintKey, "ClusterAutoscaler") || strings.HasSuffix(taintKey, "not-ready")
+}
+
+// The label and taint of a control-plane node, and its former name.
+const (
+	ControlPlaneRole       = "node-role.kubernetes.io/control-plane"
+	FormerControlPlaneRole = "node-role.kubernetes.io/master"
+)

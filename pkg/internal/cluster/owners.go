@@ -31,21 +31,33 @@ func (s *State) Controllers(obj Object) []Object {
 	return chain
 }
 
+// ControllerRef names obj's controller, read or not. It is the zero Ref if there is none.
+func (s *State) ControllerRef(obj Object) report.Ref {
+	if owner := metav1.GetControllerOfNoCopy(obj); owner != nil {
+		return s.OwnerRef(obj.GetNamespace(), *owner)
+	}
+	return report.Ref{}
+}
+
+// Chain names obj's controllers, nearest first. The last may be one that is gone or was not read.
+func (s *State) Chain(obj Object) []report.Ref {
+	controllers, top := s.Controllers(obj), obj
+	if len(controllers) > 0 {
+		top = controllers[len(controllers)-1]
+	}
+	if metav1.GetControllerOfNoCopy(top) != nil && s.Controller(top) == nil {
+		return append(RefsOf(controllers), s.ControllerRef(top))
+	}
+	return RefsOf(controllers)
+}
+
 // Top names the workload that obj belongs to: its topmost controller, even an unread one, or else
 // obj itself. A static pod is its own workload, though its Node controls it.
 func (s *State) Top(obj Object) report.Ref {
-	top := obj
-	if chain := s.Controllers(obj); len(chain) > 0 {
-		top = chain[len(chain)-1]
+	if chain := s.Chain(obj); len(chain) > 0 && !Node.Is(chain[len(chain)-1]) {
+		return chain[len(chain)-1]
 	}
-	ref := RefOf(top)
-	if owner := metav1.GetControllerOfNoCopy(top); owner != nil && s.Controller(top) == nil {
-		ref = s.OwnerRef(obj.GetNamespace(), *owner)
-	}
-	if Node.Is(ref) {
-		return RefOf(obj)
-	}
-	return ref
+	return RefOf(obj)
 }
 
 // PodsOf returns the pods that owner controls, directly or through others; for a pod, the pod itself.

@@ -1,7 +1,10 @@
 package cluster
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Finished reports whether the pod has run to its end, and so takes no room.
@@ -21,6 +24,24 @@ func Static(pod *corev1.Pod) bool {
 	return mirror
 }
 
+// TiedToNode reports whether the pod exists for its node, and so is never moved to another. Like
+// kubectl drain, it takes a DaemonSet of any group.
+func TiedToNode(pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOfNoCopy(pod)
+	return Static(pod) || owner != nil && (owner.Kind == DaemonSet.Kind || owner.Kind == Node.Kind && owner.APIVersion == Node.Version)
+}
+
+// ReportedOn reports whether a scheduler has tried the pod.
+func ReportedOn(pod *corev1.Pod) bool {
+	condition := PodCondition(pod, corev1.PodScheduled)
+	return condition != nil && condition.Reason != corev1.PodReasonSchedulingGated
+}
+
+// Overdue reports whether the pod is so long past its grace period that it is taken to be stuck.
+func (s *State) Overdue(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp != nil && s.Now.Sub(pod.DeletionTimestamp.Time) >= 5*time.Minute
+}
+
 // PodCondition returns the pod's condition of that type, or nil.
 func PodCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev1.PodCondition {
 	for i := range pod.Status.Conditions {
@@ -31,28 +52,13 @@ func PodCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) *corev
 	return nil
 }
 
-// Serving reports whether the pod is ready, is not terminating, and is on a node that is not down.
-func (s *State) Serving(pod *corev1.Pod) bool {
+// Ready reports whether the pod says that it is ready, and is not terminating. A budget asks no more.
+func Ready(pod *corev1.Pod) bool {
 	ready := PodCondition(pod, corev1.PodReady)
-	if !Active(pod) || ready == nil || ready.Status != corev1.ConditionTrue {
-		return false
-	}
-	node := s.Nodes.Get("", pod.Spec.NodeName)
-	return node == nil || !Down(node)
+	return pod.DeletionTimestamp == nil && ready != nil && ready.Status == corev1.ConditionTrue
 }
 
-// Attracting returns the required terms of the pod affinity.
-func Attracting(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
-// Repelling returns the required terms of the pod anti-affinity.
-func Repelling(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+// Serving reports whether the pod is Ready, on a node that is not down.
+func (s *State) Serving(pod *corev1.Pod) bool {
+	return Ready(pod) && !Finished(pod) && !s.NodeDown(pod.Spec.NodeName)
 }

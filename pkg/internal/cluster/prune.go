@@ -78,30 +78,10 @@ func Prune(obj Object) {
 	case *batchv1.CronJob:
 		o.Spec.JobTemplate.Annotations = pruneAnnotations(o.Spec.JobTemplate.Annotations)
 	}
-	if template := podTemplate(obj); template != nil {
+	if template, _ := Template(obj); template != nil {
 		pruneTemplate(template)
 	}
 	pruneMetadata(obj)
-}
-
-func podTemplate(obj Object) *corev1.PodTemplateSpec {
-	switch o := obj.(type) {
-	case *corev1.ReplicationController:
-		return o.Spec.Template
-	case *appsv1.ReplicaSet:
-		return &o.Spec.Template
-	case *appsv1.Deployment:
-		return &o.Spec.Template
-	case *appsv1.StatefulSet:
-		return &o.Spec.Template
-	case *appsv1.DaemonSet:
-		return &o.Spec.Template
-	case *batchv1.Job:
-		return &o.Spec.Template
-	case *batchv1.CronJob:
-		return &o.Spec.JobTemplate.Spec.Template
-	}
-	return nil
 }
 
 func pruneMetadata(obj Object) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -75,4 +76,10 @@ func (s *State) OwnerRef(namespace string, owner metav1.OwnerReference) report.R
 		ref.Namespace = namespace
 	}
 	return ref
+}
+
+// ScaleTarget names what an autoscaler scales.
+func (s *State) ScaleTarget(autoscaler *autoscalingv2.HorizontalPodAutoscaler) report.Ref {
+	target := autoscaler.Spec.ScaleTargetRef
+	return s.OwnerRef(autoscaler.Namespace, metav1.OwnerReference{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name})
 }

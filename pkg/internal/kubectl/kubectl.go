@@ -2,6 +2,7 @@
 package kubectl
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,4 +54,10 @@ func Quote(word string) string {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// JSON writes an API value or a patch, which always encode. Equal values give equal text.
+func JSON[T any](value T) string {
+	text, _ := json.Marshal(value)
+	return string(text)
 }

@@ -181,7 +181,7 @@ func (s *space) afterAdoption(h *handover) string {
 	}
 	ref := cluster.RefOf(controller)
 	pods := slices.DeleteFunc(podsOf(s.holderOf[ref].cohorts), func(pod *corev1.Pod) bool {
-		owners := append(s.chain(pod), s.claims.adopters[cluster.RefOf(pod)]...)
+		owners := append(s.State.Chain(pod), s.claims.adopters[cluster.RefOf(pod)]...)
 		return !cluster.Active(pod) || len(owners) == 0 || owners[0] != ref
 	})
 	wanted, _ := replicas(controller)

@@ -15,15 +15,9 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// scaled names an autoscaler's target.
-func (in *inquiry) scaled(autoscaler *autoscalingv2.HorizontalPodAutoscaler) report.Ref {
-	target := autoscaler.Spec.ScaleTargetRef
-	return in.State.OwnerRef(autoscaler.Namespace, metav1.OwnerReference{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name})
-}
-
 func (in *inquiry) targetOf(h *holder) (target report.Ref, isAutoscaler bool) {
 	if autoscaler, isAutoscaler := h.object.(*autoscalingv2.HorizontalPodAutoscaler); isAutoscaler {
-		return in.scaled(autoscaler), true
+		return in.State.ScaleTarget(autoscaler), true
 	}
 	return report.Ref{}, false
 }
@@ -31,7 +25,7 @@ func (in *inquiry) targetOf(h *holder) (target report.Ref, isAutoscaler bool) {
 // dormant reports whether an autoscaler is off because its target was scaled to zero by hand.
 func (in *inquiry) dormant(h *holder) bool {
 	autoscaler := h.object.(*autoscalingv2.HorizontalPodAutoscaler)
-	return scaledToZero(in.State.Get(in.scaled(autoscaler))) && ptr.Deref(autoscaler.Spec.MinReplicas, 1) != 0
+	return scaledToZero(in.State.Get(in.State.ScaleTarget(autoscaler))) && ptr.Deref(autoscaler.Spec.MinReplicas, 1) != 0
 }
 
 // ambiguousAutoscalers reports autoscalers that share a pod, and those that measure another workload's.
@@ -107,7 +101,7 @@ func (s *space) strayPods(c *contest) report.Finding {
 func (s *space) reportedAmbiguous(stopped map[*holder]bool) []report.Finding {
 	autoscalers := s.State.HorizontalPodAutoscalers.In(s.namespace)
 	custom := slices.ContainsFunc(autoscalers, func(a *autoscalingv2.HorizontalPodAutoscaler) bool {
-		return cluster.KindNamed(cluster.GroupKind(s.scaled(a))) == nil
+		return cluster.KindNamed(cluster.GroupKind(s.State.ScaleTarget(a))) == nil
 	})
 	if !custom || len(autoscalers) < 2 {
 		return nil
@@ -120,7 +114,7 @@ func (s *space) reportedAmbiguous(stopped map[*holder]bool) []report.Finding {
 				findings = append(findings, report.AmbiguousAutoscaler.Finding(
 					fmt.Sprintf("%s has stopped scaling. It reports: %s.", cluster.Short(h.ref), condition.Message),
 					"Give the targets of the autoscalers that it names selectors that do not overlap.",
-					lists.Distinct([]report.Ref{h.ref, s.scaled(autoscaler)}, cluster.RefsOf(podsOf(h.cohorts)))...))
+					lists.Distinct([]report.Ref{h.ref, s.State.ScaleTarget(autoscaler)}, cluster.RefsOf(podsOf(h.cohorts)))...))
 			}
 		}
 	}

@@ -137,7 +137,7 @@ func rollsOut(controller cluster.Object) bool {
 
 // templateLabels returns the labels that are written in a controller's pod template.
 func templateLabels(controller cluster.Object) map[string]string {
-	if template, _ := workload.Template(controller); template != nil {
+	if template, _ := cluster.Template(controller); template != nil {
 		return template.Labels
 	}
 	return nil

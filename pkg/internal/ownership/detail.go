@@ -73,7 +73,7 @@ func (s *space) detail(target report.Ref) *Detail {
 
 func (s *space) tree(obj cluster.Object) *Branch {
 	target := cluster.RefOf(obj)
-	chain := s.chain(obj)
+	chain := s.State.Chain(obj)
 	seen := map[report.Ref]bool{}
 	for _, ref := range chain {
 		seen[ref] = true
@@ -124,7 +124,7 @@ func (s *space) line(obj cluster.Object) Line {
 	if obj.GetDeletionTimestamp() != nil && cluster.KindOf(obj) != cluster.Pod {
 		line.Note = phrase.Clauses(line.Note, "being deleted")
 	}
-	if managers := cluster.ManagedBy(s.State, obj); len(managers) > 0 && len(s.chain(obj)) == 0 {
+	if managers := cluster.ManagedBy(s.State, obj); len(managers) > 0 && len(s.State.Chain(obj)) == 0 {
 		line.Note = phrase.Clauses(line.Note, managers[0]+" may undo changes made here")
 	}
 	return line
@@ -191,7 +191,7 @@ func (s *space) tally(pods []*corev1.Pod) string { return phrase.Tally(lists.Map
 func (s *space) selected(own *holder) []Line {
 	var workloads ordered[report.Ref, []*corev1.Pod]
 	for _, c := range own.cohorts {
-		if !slices.Contains(c.owners, own.ref) && (c.template == nil || !slices.Contains(s.chain(own.object), cluster.RefOf(c.template))) {
+		if !slices.Contains(c.owners, own.ref) && (c.template == nil || !slices.Contains(s.State.Chain(own.object), cluster.RefOf(c.template))) {
 			pods := workloads.at(c.workload)
 			*pods = append(*pods, c.pods...)
 		}
@@ -220,7 +220,7 @@ func (s *space) possible(own *holder) []Line {
 	}
 	var lines []Line
 	for _, h := range s.holders {
-		revision := h.is(cluster.ReplicaSet) && len(s.chain(h.object)) > 0
+		revision := h.is(cluster.ReplicaSet) && len(s.State.Chain(h.object)) > 0
 		if !h.is(controllerKinds...) || h.is(cluster.Job) || revision || actual[h] {
 			continue
 		}

@@ -23,7 +23,7 @@ import (
 
 // verdict says who controls obj, and what follows from that.
 func (s *space) verdict(obj cluster.Object) string {
-	ref, chain := cluster.RefOf(obj), s.chain(obj)
+	ref, chain := cluster.RefOf(obj), s.State.Chain(obj)
 	from, subject := "", cluster.Short(ref)
 	if managers := cluster.ManagedBy(s.State, obj); len(managers) > 0 {
 		from = ", from " + phrase.And(managers)
@@ -55,7 +55,7 @@ func (s *space) controllerFate(obj cluster.Object) string {
 }
 
 func (s *space) ifDeleted(pod *corev1.Pod) string {
-	controller, chain := s.State.Controller(pod), s.chain(pod)
+	controller, chain := s.State.Controller(pod), s.State.Chain(pod)
 	switch adopters := s.claims.adopters[cluster.RefOf(pod)]; {
 	case len(chain) == 0 && len(adopters) > 0:
 		return phrase.Or(cluster.Shorts(lists.First(adopters, 3))) + " will adopt it."
@@ -127,7 +127,7 @@ func (s *space) effectOnPod(h *holder, pod *corev1.Pod, c *cohort) string {
 			return fmt.Sprintf("eviction is refused, because the pod has %d budgets", budgets)
 		}
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		if target := s.scaled(typed); !slices.Contains(c.owners, target) {
+		if target := s.State.ScaleTarget(typed); !slices.Contains(c.owners, target) {
 			return "counts this pod's metrics, though it scales " + cluster.Short(target)
 		}
 	}
@@ -197,7 +197,7 @@ func (s *space) role(h *holder) string {
 	case *networkingv1.NetworkPolicy:
 		return "limits " + directions(typed) + " to what this or another policy allows"
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		return fmt.Sprintf("scales %s between %d and %d", cluster.Short(s.scaled(typed)), ptr.Deref(typed.Spec.MinReplicas, 1), typed.Spec.MaxReplicas)
+		return fmt.Sprintf("scales %s between %d and %d", cluster.Short(s.State.ScaleTarget(typed)), ptr.Deref(typed.Spec.MinReplicas, 1), typed.Spec.MaxReplicas)
 	}
 	return "sends traffic to those that are ready"
 }

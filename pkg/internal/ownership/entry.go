@@ -17,7 +17,7 @@ func (s *space) entry(target report.Ref) report.Ownership {
 	if obj == nil {
 		return entry
 	}
-	entry.Owners, entry.OtherOwners = s.chain(obj), s.otherOwners(obj)
+	entry.Owners, entry.OtherOwners = s.State.Chain(obj), s.otherOwners(obj)
 	entry.Owns, entry.ManagedBy = s.family.descendants(target), cluster.ManagedBy(s.State, obj)
 	for _, h := range s.outsiders(target, slices.Concat(s.cohortsOf[target], s.asClaimed(obj))) {
 		entry.SelectedBy = append(entry.SelectedBy, h.holder.ref)
@@ -56,12 +56,12 @@ type share struct {
 func (s *space) outsiders(target report.Ref, cohorts []*cohort) []*share {
 	var above []report.Ref
 	if obj := s.State.Get(target); obj != nil {
-		above = s.chain(obj)
+		above = s.State.Chain(obj)
 	}
 	var shares ordered[*holder, share]
 	for _, c := range cohorts {
 		for _, h := range c.holders {
-			under := h.is(controllerKinds...) && slices.Contains(s.chain(h.object), target)
+			under := h.is(controllerKinds...) && slices.Contains(s.State.Chain(h.object), target)
 			if h.ref != target && !under && !slices.Contains(above, h.ref) {
 				part := shares.at(h)
 				part.holder, part.cohorts = h, append(part.cohorts, c)

@@ -46,7 +46,7 @@ func (s *space) rivals(controllers []*holder) []*holder {
 	var rivals []*holder
 	revised := map[report.Ref]bool{}
 	for _, h := range controllers {
-		chain := s.chain(h.object)
+		chain := s.State.Chain(h.object)
 		owners := slices.Concat(chain, s.otherOwners(h.object), s.claims.adopters[h.ref])
 		if slices.ContainsFunc(owners, func(owner report.Ref) bool { return present[owner] }) {
 			continue

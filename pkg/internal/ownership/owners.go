@@ -15,19 +15,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// chain names obj's controllers, nearest first. The last may be one that is gone or was not read.
-func (in *inquiry) chain(obj cluster.Object) []report.Ref {
-	controllers := in.State.Controllers(obj)
-	refs, top := cluster.RefsOf(controllers), obj
-	if len(controllers) > 0 {
-		top = controllers[len(controllers)-1]
-	}
-	if owner := metav1.GetControllerOfNoCopy(top); owner != nil && in.State.Controller(top) == nil {
-		refs = append(refs, in.State.OwnerRef(top.GetNamespace(), *owner))
-	}
-	return refs
-}
-
 // otherOwners names the owners of obj that are not its controller.
 func (in *inquiry) otherOwners(obj cluster.Object) []report.Ref {
 	var refs []report.Ref

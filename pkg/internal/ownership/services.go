@@ -14,7 +14,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -51,7 +50,7 @@ func (s *space) backends(service *holder) []*backend {
 		case len(pods) > 0:
 			spec = &pods[0].Spec
 		case c.coming:
-			template, _ := workload.Template(c.template)
+			template, _ := cluster.Template(c.template)
 			spec = &template.Spec
 		default:
 			continue

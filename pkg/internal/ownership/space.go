@@ -83,7 +83,7 @@ func (in *inquiry) list(namespace string, kinds ...*cluster.Kind) []cluster.Obje
 // selectorOf gives an autoscaler the selector of its target.
 func (in *inquiry) selectorOf(obj cluster.Object) labels.Selector {
 	if autoscaler, isAutoscaler := obj.(*autoscalingv2.HorizontalPodAutoscaler); isAutoscaler {
-		obj = in.State.Get(in.scaled(autoscaler))
+		obj = in.State.Get(in.State.ScaleTarget(autoscaler))
 		if _, scalable := replicas(obj); !scalable {
 			return labels.Nothing()
 		}
@@ -106,7 +106,7 @@ func (s *space) addPods() {
 	for _, pod := range s.State.Pods.In(s.namespace) {
 		// Pods come by name, so alike ones are neighbours.
 		if last == nil || !alike(last.pods[0], pod) {
-			last = &cohort{labels: pod.Labels, owners: s.chain(pod), workload: s.State.Top(pod)}
+			last = &cohort{labels: pod.Labels, owners: s.State.Chain(pod), workload: s.State.Top(pod)}
 			last.leaving = slices.ContainsFunc(last.owners, s.retires)
 			s.add(last)
 		}
@@ -125,7 +125,7 @@ func alike(a, b *corev1.Pod) bool {
 func (s *space) addTemplates() {
 	current := sets.New[report.Ref]()
 	for _, replicaSet := range s.State.ReplicaSets.In(s.namespace) {
-		if owners := s.chain(replicaSet); len(owners) > 0 && !scaledToZero(replicaSet) {
+		if owners := s.State.Chain(replicaSet); len(owners) > 0 && !scaledToZero(replicaSet) {
 			current.Insert(owners[0])
 		}
 	}
@@ -150,14 +150,14 @@ func (s *space) superseded(controller cluster.Object, current sets.Set[report.Re
 	if _, byDeployment := s.State.Controller(controller).(*appsv1.Deployment); byDeployment {
 		return true
 	}
-	owners := s.chain(controller)
+	owners := s.State.Chain(controller)
 	return len(owners) > 0 && scaledToZero(controller) && current.Has(owners[0])
 }
 
 func (s *space) addTemplate(controller cluster.Object, set map[string]string) {
 	s.add(&cohort{
 		labels:   set,
-		owners:   slices.Concat([]report.Ref{cluster.RefOf(controller)}, s.chain(controller)),
+		owners:   slices.Concat([]report.Ref{cluster.RefOf(controller)}, s.State.Chain(controller)),
 		workload: s.State.Top(controller),
 		template: controller,
 		coming:   s.applied(controller) && cluster.KindOf(controller) != nil && makesPods(controller),
@@ -204,7 +204,7 @@ func (s *space) setFocus() {
 	for _, target := range s.targets {
 		s.focus.Insert(s.family.descendants(target)...)
 		if obj := s.State.Get(target); obj != nil {
-			s.above.Insert(s.chain(obj)...)
+			s.above.Insert(s.State.Chain(obj)...)
 		}
 		if h := s.holderOf[target]; h != nil {
 			s.focus.Insert(cluster.RefsOf(podsOf(h.cohorts))...)

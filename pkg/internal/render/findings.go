@@ -63,15 +63,11 @@ func (p *Page) gaps(gaps []report.Gap) {
 		}
 		subjects[gap.Message] = append(subjects[gap.Message], gap.Subject)
 	}
-	list := phrase.Few
-	if p.Wide {
-		list = phrase.And
-	}
 	p.blank()
 	p.paragraph(0, "Not known:")
 	shown := p.limit(len(messages), 5)
 	for _, message := range messages[:shown] {
-		p.item(cell{text: "  - "}, list(subjects[message])+": "+message)
+		p.item(cell{text: "  - "}, p.list(subjects[message])+": "+message)
 	}
 	p.more(len(messages)-shown, "gap")
 }

@@ -16,7 +16,7 @@ import (
 
 // Ownership writes the answer of `who-owns`, as fully as fits one screen.
 func Ownership(p *Page, a *ownership.Answer) {
-	p.onOneScreen(func(draft *Page, most int) { ownershipView{Page: draft, Answer: a, most: most}.write() })
+	onOneScreen(p, rowLimits, func(draft *Page, most int) { ownershipView{Page: draft, Answer: a, most: most}.write() })
 }
 
 // ownershipView is one attempt at a screen, with at most so many rows in each of its parts.
@@ -191,13 +191,6 @@ func (v ownershipView) selection(entry report.Ownership) string {
 	return cmp.Or(strings.Join(parts, "; "), none)
 }
 
-func (v ownershipView) list(items []string) string {
-	if v.Wide {
-		return phrase.And(items)
-	}
-	return phrase.Few(items)
-}
-
 // unowned writes the pods without a controller as one note.
 func (v ownershipView) unowned(notes []report.Finding) {
 	if len(notes) == 0 {
@@ -210,14 +203,4 @@ func (v ownershipView) unowned(notes []report.Finding) {
 	v.blank()
 	v.paragraph(0, fmt.Sprintf("%s %s: %s %s no controller, so nothing replaces %s.", report.Info, report.Unowned,
 		v.list(pods), phrase.Agree(len(pods), "has", "have"), phrase.Agree(len(pods), "it", "them")))
-}
-
-// clip shortens a name in the middle, since generated names differ at their ends. Wide shows it whole.
-func (p *Page) clip(name string, most int) string {
-	letters := []rune(name)
-	if p.Wide || len(letters) <= most {
-		return name
-	}
-	tail := (most - 1) / 2
-	return string(letters[:most-1-tail]) + "…" + string(letters[len(letters)-tail:])
 }

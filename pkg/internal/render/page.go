@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
 
 const width = 100
@@ -47,13 +49,16 @@ func (p *Page) WriteTo(w io.Writer) (int64, error) {
 	return int64(n), err
 }
 
-// onOneScreen has draw write with at most so many rows in each part, and fewer until it all fits.
-func (p *Page) onOneScreen(draw func(draft *Page, most int)) {
-	const screenLines, mostOfEach = 40, 12
-	for most := mostOfEach; ; most-- {
+// rowLimits are the most rows in each part of a screen, from ample to bare.
+var rowLimits = []int{12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1}
+
+// onOneScreen has draw write within each of limits in turn, until it all fits.
+func onOneScreen[Limit any](p *Page, limits []Limit, draw func(draft *Page, limit Limit)) {
+	const screenLines = 40
+	for i, limit := range limits {
 		draft := &Page{Options: p.Options}
-		draw(draft, most)
-		if text := bytes.TrimRight(draft.text.Bytes(), "\n"); p.Wide || most == 1 || bytes.Count(text, []byte("\n")) < screenLines {
+		draw(draft, limit)
+		if text := bytes.TrimRight(draft.text.Bytes(), "\n"); p.Wide || i == len(limits)-1 || bytes.Count(text, []byte("\n")) < screenLines {
 			p.text.Write(draft.text.Bytes())
 			return
 		}
@@ -101,6 +106,14 @@ func (p *Page) limit(total, most int) int {
 	return most
 }
 
+// list names a few items and counts the rest. Wide names them all.
+func (p *Page) list(items []string) string {
+	if p.Wide {
+		return phrase.And(items)
+	}
+	return phrase.Few(items)
+}
+
 func (p *Page) paint(t tone, text string) string {
 	if !p.Color || t == plain || text == "" {
 		return text
@@ -129,4 +142,14 @@ func Printable(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// clip shortens a name in the middle, since generated names differ at their ends. Wide shows it whole.
+func (p *Page) clip(name string, most int) string {
+	letters := []rune(name)
+	if p.Wide || len(letters) <= most {
+		return name
+	}
+	tail := (most - 1) / 2
+	return string(letters[:most-1-tail]) + "…" + string(letters[len(letters)-tail:])
 }

@@ -15,7 +15,7 @@ import (
 
 // Why writes the answer of `why`.
 func Why(p *Page, a *why.Answer) {
-	p.onOneScreen(func(draft *Page, most int) { draft.why(a, most) })
+	onOneScreen(p, rowLimits, func(draft *Page, most int) { draft.why(a, most) })
 }
 
 func (p *Page) why(a *why.Answer, most int) {

@@ -9,11 +9,7 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	utilfeature "k8s.io/apiserver/pkg/util/feature"
-	"k8s.io/component-helpers/storage/volume"
-	"k8s.io/dynamic-resource-allocation/resourceclaim"
 	fwk "k8s.io/kube-scheduler/framework"
-	"k8s.io/kubernetes/pkg/features"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
@@ -74,52 +70,4 @@ func (s *Scheduler) allocateDevices(ctx context.Context, pod *corev1.Pod, node f
 		}
 	}
 	return nil
-}
-
-// DeviceClaimNames lists the ResourceClaims that the pod uses, as far as they have been named.
-func DeviceClaimNames(pod *corev1.Pod) []string {
-	var names []string
-	for i := range pod.Spec.ResourceClaims {
-		if name, _, err := resourceclaim.Name(pod, &pod.Spec.ResourceClaims[i]); err == nil && name != nil {
-			names = append(names, *name)
-		}
-	}
-	return names
-}
-
-// bindVolumes gives each claim that awaits its first consumer a volume, smallest claim first, as the
-// plugin does. Its own Reserve would keep them in memory that every fork shares.
-func (s *Scheduler) bindVolumes(pod *corev1.Pod, node *corev1.Node) error {
-	var unbound []*corev1.PersistentVolumeClaim
-	for _, name := range ClaimNames(pod) {
-		if claim := s.state.PersistentVolumeClaims.Get(pod.Namespace, name); claim != nil && claim.Spec.VolumeName == "" {
-			unbound = append(unbound, claim.DeepCopy())
-		}
-	}
-	slices.SortStableFunc(unbound, func(a, b *corev1.PersistentVolumeClaim) int {
-		return a.Spec.Resources.Requests.Storage().Cmp(*b.Spec.Resources.Requests.Storage())
-	})
-	for _, claim := range unbound {
-		match, err := s.MatchingVolume(claim, node)
-		if err != nil {
-			return err
-		}
-		if match == nil || metav1.HasAnnotation(claim.ObjectMeta, volume.AnnSelectedNode) {
-			metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnSelectedNode, node.Name)
-		} else {
-			match = match.DeepCopy()
-			match.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
-			match.Status.Phase, claim.Status.Phase, claim.Spec.VolumeName = corev1.VolumeBound, corev1.ClaimBound, match.Name
-			metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")
-			s.Put(match)
-		}
-		s.Put(claim)
-	}
-	return nil
-}
-
-// MatchingVolume returns the existing volume that an unbound claim would get on node, or nil.
-func (s *Scheduler) MatchingVolume(claim *corev1.PersistentVolumeClaim, node *corev1.Node) (*corev1.PersistentVolume, error) {
-	return volume.FindMatchingVolume(claim, s.state.PersistentVolumes.In(""), node, nil, true,
-		utilfeature.DefaultFeatureGate.Enabled(features.VolumeAttributesClass))
 }

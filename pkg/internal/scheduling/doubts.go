@@ -5,24 +5,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/component-helpers/storage/ephemeral"
 	fwk "k8s.io/kube-scheduler/framework"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 )
-
-// ClaimNames lists the PersistentVolumeClaims that the pod mounts.
-func ClaimNames(pod *corev1.Pod) []string {
-	var names []string
-	for i := range pod.Spec.Volumes {
-		if volume := &pod.Spec.Volumes[i]; volume.PersistentVolumeClaim != nil {
-			names = append(names, volume.PersistentVolumeClaim.ClaimName)
-		} else if volume.Ephemeral != nil {
-			names = append(names, ephemeral.VolumeClaimName(pod, volume))
-		}
-	}
-	return names
-}
 
 // Doubts names the resources that were not read in full and could overturn a fit of this pod.
 // A rejection stands in spite of them: a filter that might reject wrongly is not run.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
@@ -13,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 )
 
 // SpreadRule is a topology spread constraint, with the counts that the scheduler keeps to itself.
@@ -105,10 +105,7 @@ func (s *Scheduler) spreadRules(pod *corev1.Pod) (rules []SpreadRule, builtIn bo
 }
 
 func constraintSelector(constraint corev1.TopologySpreadConstraint, podLabels map[string]string) labels.Selector {
-	selector, err := metav1.LabelSelectorAsSelector(constraint.LabelSelector)
-	if err != nil {
-		return labels.Nothing()
-	}
+	selector := selectors.Parse(constraint.LabelSelector)
 	for _, key := range constraint.MatchLabelKeys {
 		// A newer API server has merged the key into the selector already.
 		if value, set := podLabels[key]; set {

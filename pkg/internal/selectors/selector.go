@@ -29,19 +29,19 @@ func Of(holder cluster.Object) labels.Selector {
 		}
 		return unlessEmpty(labels.SelectorFromValidatedSet(h.Spec.Selector))
 	case *appsv1.ReplicaSet:
-		return unlessEmpty(parse(h.Spec.Selector))
+		return unlessEmpty(Parse(h.Spec.Selector))
 	case *appsv1.Deployment:
-		return unlessEmpty(parse(h.Spec.Selector))
+		return unlessEmpty(Parse(h.Spec.Selector))
 	case *appsv1.StatefulSet:
-		return unlessEmpty(parse(h.Spec.Selector))
+		return unlessEmpty(Parse(h.Spec.Selector))
 	case *appsv1.DaemonSet:
-		return unlessEmpty(parse(h.Spec.Selector))
+		return unlessEmpty(Parse(h.Spec.Selector))
 	case *batchv1.Job:
-		return parse(h.Spec.Selector)
+		return Parse(h.Spec.Selector)
 	case *policyv1.PodDisruptionBudget:
-		return parse(h.Spec.Selector)
+		return Parse(h.Spec.Selector)
 	case *networkingv1.NetworkPolicy:
-		return parse(&h.Spec.PodSelector)
+		return Parse(&h.Spec.PodSelector)
 	}
 	return labels.Nothing()
 }
@@ -52,8 +52,8 @@ func None(selector labels.Selector) bool {
 	return !selectable
 }
 
-// parse makes an invalid selector match nothing, as every controller does.
-func parse(written *metav1.LabelSelector) labels.Selector {
+// Parse makes an invalid selector match nothing, as every controller does.
+func Parse(written *metav1.LabelSelector) labels.Selector {
 	selector, err := metav1.LabelSelectorAsSelector(written)
 	if err != nil {
 		return labels.Nothing()

@@ -9,8 +9,8 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
@@ -73,19 +73,19 @@ func ownedIn(state *cluster.State, namespace string) (objects []cluster.Object) 
 // has under another UID.
 func missingOwners(state *cluster.State, objects []cluster.Object) map[report.Ref]bool {
 	missing, seen := map[report.Ref]bool{}, map[cluster.Object]bool{}
-	for ; len(objects) > 0; objects = objects[1:] {
-		owners := objects[0].GetOwnerReferences()
-		if autoscaler, is := objects[0].(*autoscalingv2.HorizontalPodAutoscaler); is {
-			target := autoscaler.Spec.ScaleTargetRef
-			owners = append(slices.Clip(owners), metav1.OwnerReference{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name})
+	follow := func(ref report.Ref, uid types.UID) {
+		if found := state.Get(ref); found == nil || uid != "" && uid != found.GetUID() {
+			missing[ref] = true
+		} else if !seen[found] {
+			seen[found], objects = true, append(objects, found)
 		}
-		for _, owner := range owners {
-			ref := state.OwnerRef(objects[0].GetNamespace(), owner)
-			if found := state.Get(ref); found == nil || owner.UID != "" && owner.UID != found.GetUID() {
-				missing[ref] = true
-			} else if !seen[found] {
-				seen[found], objects = true, append(objects, found)
-			}
+	}
+	for ; len(objects) > 0; objects = objects[1:] {
+		if autoscaler, is := objects[0].(*autoscalingv2.HorizontalPodAutoscaler); is {
+			follow(state.ScaleTarget(autoscaler), "")
+		}
+		for _, owner := range objects[0].GetOwnerReferences() {
+			follow(state.OwnerRef(objects[0].GetNamespace(), owner), owner.UID)
 		}
 	}
 	return missing

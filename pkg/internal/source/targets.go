@@ -189,3 +189,9 @@ func probablyMeant(state *cluster.State, target report.Ref, neighbours []string)
 	target.Name = name
 	return target, found
 }
+
+// KindTyped returns the one of cluster.Kinds that a word such as deploy or deployments.apps names, or nil.
+func KindTyped(word string) *cluster.Kind {
+	r, _ := knownType(word)
+	return cluster.KindNamed(r.GroupKind())
+}

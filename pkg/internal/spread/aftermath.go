@@ -29,7 +29,7 @@ func newAftermath(world *whatif.World, earlier sets.Set[types.UID]) *aftermath {
 	byWorkload := func(pods []*corev1.Pod) map[report.Ref][]*corev1.Pod {
 		grouped := map[report.Ref][]*corev1.Pod{}
 		for _, pod := range pods {
-			if top := world.State().Top(pod); !earlier.Has(pod.UID) && replaceable(world.State(), pod) {
+			if top := world.State().Top(pod); !earlier.Has(pod.UID) && replaceable(pod) {
 				grouped[top] = append(grouped[top], pod)
 			}
 		}
@@ -83,7 +83,7 @@ func (a *analyser) loseAlone(ctx context.Context, t *trial) error {
 	}
 	world := dark.Fork()
 	for _, pod := range t.pods {
-		if replaceable(a.state, pod) {
+		if replaceable(pod) {
 			world.Delete(cluster.RefOf(pod))
 		}
 	}
@@ -156,7 +156,7 @@ func (t *trial) qualifyFit(world *whatif.World, replacements []*corev1.Pod, plan
 			victims += len(preemption.Victims)
 		}
 	}
-	stateful := func(pod *corev1.Pod) bool { return cluster.StatefulSet.Is(controllerOf(world.State(), pod)) }
+	stateful := func(pod *corev1.Pod) bool { return cluster.StatefulSet.Is(world.State().ControllerRef(pod)) }
 	switch {
 	case victims > 0:
 		t.Reason = "by preempting " + phrase.Count(victims, "pod")

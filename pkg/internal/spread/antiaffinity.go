@@ -11,7 +11,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
 
 // repulsion is one term of a pod's anti-affinity.
@@ -21,24 +20,14 @@ type repulsion struct {
 }
 
 func antiAffinityOf(pod *corev1.Pod) []repulsion {
-	if pod.Spec.Affinity == nil || pod.Spec.Affinity.PodAntiAffinity == nil {
-		return nil
-	}
 	var terms []repulsion
-	for _, term := range pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
+	for _, term := range cluster.Repelling(&pod.Spec) {
 		terms = append(terms, repulsion{term, true})
 	}
-	for _, weighted := range pod.Spec.Affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+	for _, weighted := range cluster.PreferredRepelling(&pod.Spec) {
 		terms = append(terms, repulsion{weighted.PodAffinityTerm, false})
 	}
 	return terms
-}
-
-func parseSelector(written *metav1.LabelSelector) labels.Selector {
-	if selector, err := metav1.LabelSelectorAsSelector(written); err == nil {
-		return selector
-	}
-	return labels.Nothing()
 }
 
 // excludes reports whether the term is about all pods but some, as one that keeps tenants apart is.
@@ -58,7 +47,7 @@ func (a *analyser) namespacesOf(term repulsion, namespace string) (names []strin
 	if term.NamespaceSelector == nil {
 		return names, known
 	}
-	selector := parseSelector(term.NamespaceSelector)
+	selector := selectors.Parse(term.NamespaceSelector)
 	for _, space := range a.state.Namespaces.In("") {
 		if selector.Matches(labels.Set(space.Labels)) {
 			names = append(names, space.Name)
@@ -72,7 +61,7 @@ func (a *analyser) namespacesOf(term repulsion, namespace string) (names []strin
 
 func (a *analyser) repelsItself(pod *corev1.Pod, term repulsion) bool {
 	namespaces, _ := a.namespacesOf(term, pod.Namespace)
-	return slices.Contains(namespaces, pod.Namespace) && matches(parseSelector(term.LabelSelector), pod)
+	return slices.Contains(namespaces, pod.Namespace) && matches(selectors.Parse(term.LabelSelector), pod)
 }
 
 // checkAntiAffinity describes the terms that keep a group's pods apart, and reports those that fail to.
@@ -96,7 +85,7 @@ func (a *analyser) checkAntiAffinity(s *Subject, g *group) (ways []string) {
 // missedAim says what is wrong with a term that does not select its own pods, or nothing where it
 // may keep them from another application on purpose.
 func (a *analyser) missedAim(g *group, term repulsion) (fault, remedy string) {
-	pod, selector := g.pods[0], parseSelector(term.LabelSelector)
+	pod, selector := g.pods[0], selectors.Parse(term.LabelSelector)
 	remedy = "Set its labelSelector to the pods' own labels" + a.ownSelector(g) + "."
 	if selectors.None(selector) {
 		return "has no labelSelector, so it keeps away from no pod", remedy
@@ -154,7 +143,7 @@ func (a *analyser) anyTemplateMatches(namespaces []string, selector labels.Selec
 	for _, namespace := range namespaces {
 		for _, kind := range workloadKinds {
 			for _, obj := range a.state.List(kind.GroupKind(), namespace) {
-				template, _ := workload.Template(obj)
+				template, _ := cluster.Template(obj)
 				// An old ReplicaSet keeps the labels of a revision that is gone.
 				if template != nil && metav1.GetControllerOfNoCopy(obj) == nil && selector.Matches(labels.Set(template.Labels)) {
 					return true

@@ -17,17 +17,12 @@ import (
 // drains goes from best to worst.
 var drains = []report.Drain{report.DrainAllowed, report.DrainGradual, report.DrainUnknown, report.DrainBlocked}
 
-// drained reports whether kubectl drain evicts the pod, as it does not those of a DaemonSet or a kubelet.
-func (a *analyser) drained(pod *corev1.Pod) bool {
-	return !cluster.Static(pod) && !cluster.DaemonSet.Is(controllerOf(a.state, pod))
-}
-
 // checkBudgets reports the budgets that refuse to let any of the Subject's pods go.
 func (a *analyser) checkBudgets(s *Subject) {
 	reported := map[string]bool{}
 	for _, pod := range s.replicas() {
 		budgets, allowed := a.World.BudgetsOf(pod)
-		if allowed || !a.drained(pod) {
+		if allowed || cluster.TiedToNode(pod) {
 			continue
 		}
 		refs := cluster.RefsOf(budgets)
@@ -80,7 +75,7 @@ func explainBudget(budget *policyv1.PodDisruptionBudget) (why, remedy string) {
 // Each one that does not come back uses up a disruption for good.
 func (a *analyser) judgeDrain(loss *report.Loss, pods []*corev1.Pod) {
 	loss.Drain = report.DrainAllowed
-	pods = lists.Filter(pods, func(pod *corev1.Pod) bool { return a.drained(pod) })
+	pods = lists.Except(pods, cluster.TiedToNode)
 	if len(pods) > 0 && !a.state.Knows(cluster.PodDisruptionBudget, pods[0].Namespace) {
 		loss.Drain = report.DrainUnknown
 		return
@@ -105,7 +100,7 @@ func (a *analyser) judgeDrain(loss *report.Loss, pods []*corev1.Pod) {
 			continue
 		}
 		ref, spare := cluster.RefOf(budgets[0]), int(budgets[0].Status.DisruptionsAllowed)
-		if evicted[ref]++; !replaceable(a.state, pod) {
+		if evicted[ref]++; !replaceable(pod) {
 			bare[ref]++
 		}
 		switch {
@@ -128,7 +123,7 @@ func (a *analyser) checkDrain(s *Subject) {
 		s.Change.Drain = report.DrainUnknown
 	}
 	for _, pod := range s.replicas() {
-		if !a.Drained.Has(pod.Spec.NodeName) || !a.drained(pod) {
+		if !a.Drained.Has(pod.Spec.NodeName) || cluster.TiedToNode(pod) {
 			continue
 		}
 		budgets, allowed := a.World.BudgetsOf(pod)

@@ -96,7 +96,7 @@ func (t *traffic) members(service *corev1.Service) []member {
 		case pod != nil && manual:
 			pods = append(pods, pod)
 		case pod == nil && (e.ready || !t.state.Knows(cluster.Pod, service.Namespace)):
-			podless = append(podless, member{node: e.node, ready: e.ready && !t.down(e.node)})
+			podless = append(podless, member{node: e.node, ready: e.ready && !t.state.NodeDown(e.node)})
 		}
 	}
 	// The controller keeps a slice even for a Service without pods, so none means that it has not run yet.
@@ -111,14 +111,9 @@ func (t *traffic) members(service *corev1.Service) []member {
 		if unpublished {
 			ready = t.state.Serving(pod) || service.Spec.PublishNotReadyAddresses && pod.Status.PodIP != ""
 		}
-		members = append(members, member{pod: pod, node: pod.Spec.NodeName, ready: ready && cluster.Active(pod) && !t.down(pod.Spec.NodeName)})
+		members = append(members, member{pod: pod, node: pod.Spec.NodeName, ready: ready && cluster.Active(pod) && !t.state.NodeDown(pod.Spec.NodeName)})
 	}
 	return append(members, podless...)
-}
-
-func (t *traffic) down(name string) bool {
-	node := t.state.Nodes.Get("", name)
-	return node != nil && cluster.Down(node)
 }
 
 // DownService is a Service that selects pods and has no ready endpoint.
@@ -186,7 +181,7 @@ func (t *traffic) stateOf(pod *corev1.Pod) string {
 		return string(pod.Status.Phase)
 	case pod.Spec.NodeName == "":
 		return string(corev1.PodPending)
-	case t.down(pod.Spec.NodeName):
+	case t.state.NodeDown(pod.Spec.NodeName):
 		return "on a node that is down"
 	case t.state.Serving(pod):
 		return "ready but in no EndpointSlice"

@@ -16,7 +16,7 @@ import (
 
 // batch reports whether all of the Subject's pods run to completion and serve no one.
 func (a *analyser) batch(s *Subject) bool {
-	return s.service == nil && !slices.ContainsFunc(s.groups, func(g *group) bool { return !cluster.Job.Is(controllerOf(a.state, g.pods[0])) })
+	return s.service == nil && !slices.ContainsFunc(s.groups, func(g *group) bool { return !cluster.Job.Is(a.state.ControllerRef(g.pods[0])) })
 }
 
 // checkConcentration reports ready pods that one outage would take down together.
@@ -43,7 +43,7 @@ func (a *analyser) checkConcentration(s *Subject) {
 		switch {
 		case idle:
 			remedy = fmt.Sprintf("Its pods elsewhere do not serve: find out why, since this %s is all that is left.", noun)
-		case !slices.ContainsFunc(s.replicas(), func(pod *corev1.Pod) bool { return replaceable(a.state, pod) }):
+		case !slices.ContainsFunc(s.replicas(), replaceable):
 			remedy = fmt.Sprintf("Run one more %s another %s; nothing would replace an evicted one.", preposition(check.key), noun)
 		}
 		s.flag(check.code, fmt.Sprintf("All %d ready pods of %s are %s.", s.Ready, s.name(), In(check.key, only.Name)), remedy, only.Members...)

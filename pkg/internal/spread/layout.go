@@ -159,7 +159,7 @@ func (a *analyser) layouts(s *Subject) []Layout {
 	nodes, zoned := a.rows(s, s.Topology(hostKey)), s.Topology(a.atlas.zoneKey).Key != ""
 	for _, topology := range s.Topologies {
 		layout := Layout{Key: topology.Key, Rows: a.rows(s, topology)}
-		if IsZone(topology.Key) {
+		if cluster.IsZone(topology.Key) {
 			a.nest(&layout, nodes)
 		}
 		if topology.Key != hostKey || !zoned {
@@ -224,7 +224,7 @@ func (a *analyser) row(name string, members []member) Row {
 		}
 		row.Idle++
 		// The row of a node that is down says so itself.
-		if m.pod != nil && (!cluster.Active(m.pod) || !a.traffic.down(m.node)) {
+		if m.pod != nil && (!cluster.Active(m.pod) || !a.state.NodeDown(m.node)) {
 			idle = append(idle, m.pod)
 		}
 	}

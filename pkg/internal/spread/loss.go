@@ -30,7 +30,7 @@ func (t *trial) site() site { return site{t.Key, t.Domain} }
 
 // listLosses starts a trial for each domain that has one of the Subject's pods, and that the cluster could do without.
 func (a *analyser) listLosses(s *Subject) {
-	live := lists.Except(s.members, func(m member) bool { return !m.replica() || a.traffic.down(m.node) })
+	live := lists.Except(s.members, func(m member) bool { return !m.replica() || a.state.NodeDown(m.node) })
 	for _, topology := range s.Topologies {
 		held := a.byDomain(live, topology.Key)
 		var trials []*trial
@@ -43,11 +43,11 @@ func (a *analyser) listLosses(s *Subject) {
 				if m.pod != nil {
 					t.pods = append(t.pods, m.pod)
 				}
-				if m.pod == nil && !a.state.Knows(cluster.Pod, s.Object.Namespace) || m.pod != nil && replaceable(a.state, m.pod) {
+				if m.pod == nil && !a.state.Knows(cluster.Pod, s.Object.Namespace) || m.pod != nil && replaceable(m.pod) {
 					t.Displaced, t.Fit = t.Displaced+1, report.FitUnknown
 				}
 			}
-			if t.Displaced == 0 && slices.ContainsFunc(t.pods, a.drained) {
+			if t.Displaced == 0 && !lists.Every(t.pods, cluster.TiedToNode) {
 				t.Reason = "no controller replaces them"
 			}
 			trials = append(trials, t)

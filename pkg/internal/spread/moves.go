@@ -117,7 +117,7 @@ func (a *analyser) findMoves(ctx context.Context, s *Subject) error {
 	pods := s.replicas()
 	current := &search{subject: s, world: a.World, goals: a.goalsOf(s), placed: placementOf(pods)}
 	for _, pod := range pods {
-		if a.state.Serving(pod) && replaceable(a.state, pod) && !cluster.Job.Is(controllerOf(a.state, pod)) && !a.World.Predicted(pod) {
+		if a.state.Serving(pod) && replaceable(pod) && !cluster.Job.Is(a.state.ControllerRef(pod)) && !a.World.Predicted(pod) {
 			current.movable = append(current.movable, pod)
 		}
 	}
@@ -191,8 +191,8 @@ func (a *analyser) candidates(current *search, g goal) []*corev1.Pod {
 		return cmp.Or(inDomain(y)-inDomain(x), current.placed[y.Spec.NodeName]-current.placed[x.Spec.NodeName], cmp.Compare(x.Spec.NodeName, y.Spec.NodeName))
 	})
 	pods = slices.CompactFunc(pods, func(x, y *corev1.Pod) bool {
-		owner := controllerOf(a.state, x)
-		return x.Spec.NodeName == y.Spec.NodeName && owner == controllerOf(a.state, y) && !cluster.StatefulSet.Is(owner)
+		owner := a.state.ControllerRef(x)
+		return x.Spec.NodeName == y.Spec.NodeName && owner == a.state.ControllerRef(y) && !cluster.StatefulSet.Is(owner)
 	})
 	return lists.First(pods, candidatesTried)
 }
@@ -207,7 +207,7 @@ func (a *analyser) try(ctx context.Context, current *search, aim int, pod *corev
 	if err := world.Settle(ctx); err != nil {
 		return nil, err
 	}
-	replacement := newlyDisplaced(current.world, world, controllerOf(a.state, pod))
+	replacement := newlyDisplaced(current.world, world, a.state.ControllerRef(pod))
 	if replacement == nil || replacement.Spec.NodeName == "" || world.PreemptionBy(replacement) != nil {
 		return &obstacle{pod: pod, outcome: "its replacement would find no room"}, nil
 	}
@@ -244,7 +244,7 @@ func (a *analyser) unlike(current *search, nodes []string) []string {
 func newlyDisplaced(before, after *whatif.World, owner report.Ref) *corev1.Pod {
 	for _, pod := range after.Displaced() {
 		earlier := before.State().Pods.Get(pod.Namespace, pod.Name)
-		if (earlier == nil || earlier.UID != pod.UID) && controllerOf(after.State(), pod) == owner {
+		if (earlier == nil || earlier.UID != pod.UID) && after.State().ControllerRef(pod) == owner {
 			return pod
 		}
 	}
@@ -256,7 +256,7 @@ func (a *analyser) evictCommand(pod *corev1.Pod) string {
 	if len(a.index.Budgets(pod)) == 0 {
 		return a.Shell.On("delete", cluster.RefOf(pod))
 	}
-	body := fmt.Sprintf(`{"apiVersion":"policy/v1","kind":"Eviction","metadata":{"name":%s}}`, fingerprint(pod.Name))
+	body := fmt.Sprintf(`{"apiVersion":"policy/v1","kind":"Eviction","metadata":{"name":%s}}`, kubectl.JSON(pod.Name))
 	path := fmt.Sprintf("/api/v1/namespaces/%s/pods/%s/eviction", pod.Namespace, pod.Name)
 	return "echo " + kubectl.Quote(body) + " | " + a.Shell.Command("", "create", "--raw", path, "-f", "-")
 }

@@ -2,7 +2,6 @@ package spread
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"path"
 	"slices"
@@ -14,29 +13,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
 
 const hostKey = corev1.LabelHostname
 
-// IsZone reports whether key is either name of the zone label.
-func IsZone(key string) bool {
-	return key == corev1.LabelTopologyZone || key == corev1.LabelFailureDomainBetaZone
-}
-
-// Noun is the word for a domain of key.
-func Noun(key string) string {
-	switch {
-	case IsZone(key):
-		return "zone"
-	case key == hostKey:
-		return "node"
-	}
-	return key
-}
-
-func sameTopology(a, b string) bool { return a == b || IsZone(a) && IsZone(b) }
+func sameTopology(a, b string) bool { return a == b || cluster.IsZone(a) && cluster.IsZone(b) }
 
 // atlas knows which domain each node is in, and which nodes a pod may use.
 type atlas struct {
@@ -102,7 +86,7 @@ func (a *atlas) domainOf(key, name string) string {
 	if node := a.state.Nodes.Get("", name); node != nil {
 		return domainOf(key, node)
 	}
-	if IsZone(key) {
+	if cluster.IsZone(key) {
 		return a.hinted[name]
 	}
 	return ""
@@ -134,7 +118,7 @@ func domainOf(key string, node *corev1.Node) string {
 	switch {
 	case key == hostKey:
 		return node.Name
-	case IsZone(key):
+	case cluster.IsZone(key):
 		return cluster.Zone(node)
 	}
 	// A label such as a node's role may be there with no value.
@@ -203,16 +187,13 @@ type nodeRules struct {
 }
 
 func (a *atlas) rulesOf(pod *corev1.Pod) nodeRules {
-	rules, affinity := nodeRules{Selector: pod.Spec.NodeSelector, Tolerations: pod.Spec.Tolerations}, pod.Spec.Affinity
-	if owner := controllerOf(a.state, pod); cluster.DaemonSet.Is(owner) {
+	rules := nodeRules{Selector: pod.Spec.NodeSelector, Required: cluster.RequiredNodeAffinity(&pod.Spec), Tolerations: pod.Spec.Tolerations}
+	if owner := a.state.ControllerRef(pod); cluster.DaemonSet.Is(owner) {
 		// The controller has replaced the template's affinity with one for this pod's node.
-		affinity = nil
+		rules.Required = nil
 		if set := a.state.DaemonSets.Get(owner.Namespace, owner.Name); set != nil {
-			affinity = set.Spec.Template.Spec.Affinity
+			rules.Required = cluster.RequiredNodeAffinity(&set.Spec.Template.Spec)
 		}
-	}
-	if affinity != nil && affinity.NodeAffinity != nil {
-		rules.Required = affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	}
 	return rules
 }
@@ -223,7 +204,7 @@ func (a *atlas) poolOf(pods ...*corev1.Pod) *pool {
 	distinct := map[string]nodeRules{}
 	for _, pod := range pods {
 		rules := a.rulesOf(pod)
-		distinct[fingerprint(rules)] = rules
+		distinct[kubectl.JSON(rules)] = rules
 	}
 	key := strings.Join(slices.Sorted(maps.Keys(distinct)), "")
 	if a.pools[key] != nil {
@@ -255,21 +236,12 @@ func (a *atlas) poolOf(pods ...*corev1.Pod) *pool {
 	return p
 }
 
-// lasting tells a taint that sets a node aside from one that reports its health or a cordon.
-func lasting(taint corev1.Taint) bool {
-	return !strings.HasPrefix(taint.Key, "node.kubernetes.io/")
-}
+func lasting(taint corev1.Taint) bool { return !cluster.ReportsState(taint.Key) }
 
 // reserved reports whether the node is a control-plane node that keeps ordinary pods off.
 func reserved(node *corev1.Node) bool {
 	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule &&
-			(taint.Key == "node-role.kubernetes.io/control-plane" || taint.Key == "node-role.kubernetes.io/master")
+			(taint.Key == cluster.ControlPlaneRole || taint.Key == cluster.FormerControlPlaneRole)
 	})
-}
-
-// fingerprint is equal for equal API values, which always marshal.
-func fingerprint[T any](value T) string {
-	data, _ := json.Marshal(value)
-	return string(data)
 }

@@ -74,7 +74,7 @@ func (a *analyser) describeOrder(service *corev1.Service, pods []*corev1.Pod) st
 
 // spreadWithout reports whether the pod was spread by its own rules, its controller or an older Service.
 func (a *analyser) spreadWithout(pod *corev1.Pod) bool {
-	owner := controllerOf(a.state, pod)
+	owner := a.state.ControllerRef(pod)
 	return len(pod.Spec.TopologySpreadConstraints) > 0 || spreadsItsPods(owner) || cluster.DaemonSet.Is(owner) ||
 		slices.ContainsFunc(a.index.Services(pod), func(other *corev1.Service) bool { return !placedAt(pod).Before(other.CreationTimestamp.Time) })
 }

@@ -71,7 +71,7 @@ func (a *analyser) checkChange(ctx context.Context, s *Subject, after *aftermath
 // noteAbandoned counts a Service's pods that the change took and nothing replaces among those that it wants.
 func (a *analyser) noteAbandoned(s *Subject) {
 	gone := slices.DeleteFunc(a.earlier.index.Pods(s.service), func(pod *corev1.Pod) bool {
-		return !cluster.Active(pod) || controllerOf(a.Before, pod) != report.Ref{} || a.state.Get(cluster.RefOf(pod)) != nil
+		return !cluster.Active(pod) || a.Before.ControllerRef(pod) != report.Ref{} || a.state.Get(cluster.RefOf(pod)) != nil
 	})
 	if len(gone) > 0 {
 		s.Wanted += len(gone)

@@ -2,9 +2,7 @@ package spread
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -44,7 +42,7 @@ func (a *analyser) rulesOf(pod *corev1.Pod) []scheduling.SpreadRule {
 // defaultSources names the objects from whose selectors the scheduler makes its default constraints.
 func (a *analyser) defaultSources(pod *corev1.Pod) []string {
 	var sources []string
-	if owner := controllerOf(a.state, pod); spreadsItsPods(owner) {
+	if owner := a.state.ControllerRef(pod); spreadsItsPods(owner) {
 		sources = append(sources, cluster.Short(owner))
 	}
 	return append(sources, cluster.Shorts(cluster.RefsOf(a.index.Services(pod)))...)
@@ -59,7 +57,7 @@ func spreadsItsPods(owner report.Ref) bool {
 func (a *analyser) checkRules(s *Subject) {
 	for _, g := range s.groups {
 		var ways []string
-		if cluster.DaemonSet.Is(controllerOf(a.state, g.pods[0])) {
+		if cluster.DaemonSet.Is(a.state.ControllerRef(g.pods[0])) {
 			ways = append(ways, "a DaemonSet, one pod on each node")
 		} else if defaults := a.describeDefaults(g); defaults != "" {
 			ways = append(ways, defaults)
@@ -129,7 +127,7 @@ func (a *analyser) checkConstraint(s *Subject, g *group, rule scheduling.SpreadR
 		fault = "has an empty labelSelector, for which the scheduler counts no pod"
 	case !rule.SelfMatch:
 		fault = fmt.Sprintf("selects %s, which its own pods do not match: it counts %s", rule.Selector, a.describePods(a.counted(pod, rule)))
-	case len(g.pods) > 1 && controllerOf(a.state, pod) != report.Ref{} && len(a.counted(pod, rule)) == 1:
+	case len(g.pods) > 1 && a.state.ControllerRef(pod) != report.Ref{} && len(a.counted(pod, rule)) == 1:
 		fault = fmt.Sprintf("selects %s, so each pod counts only itself", rule.Selector)
 	default:
 		strangers := a.hiddenByStrangers(g, rule)
@@ -231,50 +229,4 @@ func (a *analyser) checkKey(s *Subject, g *group, rule, key string, barsNodes bo
 		"Give each such node the label, with the value that says where it really is.",
 		append([]report.Ref{g.owner}, cluster.RefsOf(lists.First(lacking, mostEmptyListed))...)...)
 	return true
-}
-
-func (a *analyser) checkSkew(s *Subject, g *group, rule scheduling.SpreadRule) {
-	key, maxSkew := rule.Constraint.TopologyKey, int(rule.Constraint.MaxSkew)
-	if rule.Skew() <= maxSkew {
-		return
-	}
-	meant := a.atlas.poolOf(g.pods[0]).by(key)
-	counts := map[string]int{}
-	for value, count := range rule.Counts {
-		// A preference only ranks the nodes that the pod may use.
-		if name := a.atlas.domainNamed(key, value); rule.Hard() || meant.nodes[name] != nil {
-			counts[name] = count
-		}
-	}
-	closed := closedDomains(a.state, g.pods[0], rule)
-	if rule.Counts = counts; rule.Skew() <= maxSkew {
-		return
-	}
-	message := fmt.Sprintf("%s has skew %d by %s, over its maxSkew of %d: %s", cluster.Short(g.owner), rule.Skew(), Noun(key), maxSkew, extremes(counts))
-	remedy := "The scheduler never moves a running pod: evict some from the fullest " + Noun(key) + "."
-	if len(closed) > 0 && rule.Hard() {
-		message += fmt.Sprintf(". %s no pod, but still %s", phrase.Few(closed)+phrase.Agree(len(closed), " takes", " take"), phrase.Agree(len(closed), "counts", "count"))
-		remedy = honourTaints
-	}
-	if rule.TooFewDomains() {
-		message += fmt.Sprintf(". With fewer domains than minDomains, %d, the emptiest counts as 0", *rule.Constraint.MinDomains)
-		remedy = "Add nodes in another " + Noun(key) + ", or lower minDomains."
-	}
-	finding := s.flag(report.SkewExceeded, message+".", remedy, g.owner)
-	if !rule.Hard() {
-		finding.Severity = report.Info
-	}
-}
-
-// extremes writes the counts of a few domains, or of the fullest and the emptiest of many.
-func extremes(counts map[string]int) string {
-	names := slices.Sorted(maps.Keys(counts))
-	if len(names) > 4 {
-		byCount := func(x, y string) int { return counts[x] - counts[y] }
-		names = []string{slices.MaxFunc(names, byCount), slices.MinFunc(names, byCount)}
-	}
-	for i, name := range names {
-		names[i] = fmt.Sprintf("%s has %d", name, counts[name])
-	}
-	return strings.Join(names, ", ")
 }

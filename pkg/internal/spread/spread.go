@@ -135,7 +135,7 @@ func Ask(ctx context.Context, q Question) (*Answer, error) {
 func (a *analyser) checkBy() error {
 	for _, key := range a.By {
 		switch {
-		case key == hostKey || IsZone(key) && a.atlas.zoneKey != "" || a.atlas.keys.Has(key):
+		case key == hostKey || cluster.IsZone(key) && a.atlas.zoneKey != "" || a.atlas.keys.Has(key):
 		case !a.atlas.known():
 			return fmt.Errorf("--by %s needs the nodes, which are missing: %s", key, cmp.Or(a.state.Coverage[cluster.Node].Problem, "not read"))
 		case a.atlas.keyLike(key) != "":

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
@@ -88,7 +88,7 @@ func (a *analyser) constraintPatch(owner report.Ref, key string) string {
 	kept := lists.Except(template.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
 		return sameTopology(c.TopologyKey, key)
 	})
-	return strings.Replace(`{"spec":{"template":{"spec":{"topologySpreadConstraints":LIST}}}}`, "LIST", fingerprint(append(kept, added)), 1)
+	return `{"spec":{"template":{"spec":{"topologySpreadConstraints":` + kubectl.JSON(append(kept, added)) + `}}}}`
 }
 
 // evensOut reports whether the patch is accepted, and its rollout ends with every pod placed and the goal met.

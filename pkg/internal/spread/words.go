@@ -1,6 +1,10 @@
 package spread
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+)
 
 // Named writes a domain with its kind, unless its name says that: "zone a", "zone-a", "rack r2".
 func Named(key, domain string) string {
@@ -18,4 +22,15 @@ func preposition(key string) string {
 		return "on"
 	}
 	return "in"
+}
+
+// Noun is the word for a domain of key.
+func Noun(key string) string {
+	switch {
+	case cluster.IsZone(key):
+		return "zone"
+	case key == hostKey:
+		return "node"
+	}
+	return key
 }

@@ -105,8 +105,7 @@ func (w *World) autoscale(applied []Applied) error {
 		refs.Insert(cluster.RefOf(manifest.Object))
 	}
 	for scaler := range w.state.HorizontalPodAutoscalers.All() {
-		named := scaler.Spec.ScaleTargetRef
-		target := w.state.OwnerRef(scaler.Namespace, metav1.OwnerReference{APIVersion: named.APIVersion, Kind: named.Kind, Name: named.Name})
+		target := w.state.ScaleTarget(scaler)
 		if !refs.HasAny(target, cluster.RefOf(scaler)) || !slices.Contains(scalable, cluster.KindOf(w.state.Get(target))) {
 			continue
 		}
@@ -159,7 +158,7 @@ func (w *World) assumeNamespace(name string) {
 // noteServer keeps what a dry run showed of a workload's pods, or says that nothing did.
 func (w *World) noteServer(ctx context.Context, manifest source.Manifest, obj cluster.Object) {
 	ref, server := cluster.RefOf(obj), manifest.Server
-	template, _ := workload.Template(obj)
+	template, _ := cluster.Template(obj)
 	switch {
 	case manifest.PodLabels != nil:
 		w.gap("manifests", "%s is of a custom kind, so its pods are not simulated", cluster.Short(ref))

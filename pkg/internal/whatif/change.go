@@ -1,13 +1,10 @@
 package whatif
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -18,82 +15,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	kjson "sigs.k8s.io/json"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// Patch changes an object as `kubectl patch` does. It fails if the API server would refuse the change.
-func (w *World) Patch(ref report.Ref, patchType types.PatchType, patch []byte) error {
-	old := w.state.Get(ref)
-	if old == nil || cluster.KindOf(old) == nil {
-		return fmt.Errorf("%s was not read, or is of a kind that is not modelled", cluster.Short(ref))
-	}
-	obj, err := patched(old, patchType, patch)
-	if err != nil {
-		return fmt.Errorf("patching %s: %w", cluster.Short(ref), err)
-	}
-	if errs := workload.ValidateUpdate(obj, old); len(errs) > 0 {
-		return fmt.Errorf("%s would be invalid: %w", cluster.Short(ref), errs.ToAggregate())
-	}
-	cluster.Prune(obj)
-	w.Put(obj)
-	return nil
-}
-
-// patched returns a patched and defaulted copy of old.
-func patched(old cluster.Object, patchType types.PatchType, patch []byte) (cluster.Object, error) {
-	document, err := json.Marshal(old)
-	if err != nil {
-		return nil, err
-	}
-	switch patchType {
-	case types.StrategicMergePatchType:
-		document, err = strategicpatch.StrategicMergePatch(document, patch, old)
-	case types.MergePatchType:
-		document, err = jsonpatch.MergePatch(document, patch)
-	case types.JSONPatchType:
-		var operations jsonpatch.Patch
-		if operations, err = jsonpatch.DecodePatch(patch); err == nil {
-			document, err = operations.Apply(document)
-		}
-	default:
-		err = fmt.Errorf("%s is not a type of patch that kubectl sends", patchType)
-	}
-	if err != nil {
-		return nil, err
-	}
-	obj := cluster.KindOf(old).New()
-	if unknown, err := kjson.UnmarshalStrict(document, obj); err != nil || len(unknown) > 0 {
-		return nil, errors.Join(append(unknown, err)...)
-	}
-	workload.Default(obj)
-	return obj, nil
-}
-
-// scalable holds the kinds that have replicas.
-var scalable = []*cluster.Kind{cluster.Deployment, cluster.StatefulSet, cluster.ReplicaSet, cluster.ReplicationController}
-
-// Scale sets a workload's replicas, or a Job's parallelism.
-func (w *World) Scale(ref report.Ref, replicas int) error {
-	var patch string
-	switch kind := cluster.KindNamed(cluster.GroupKind(ref)); {
-	case slices.Contains(scalable, kind):
-		patch = `{"spec":{"replicas":%d}}`
-	case kind == cluster.Job:
-		patch = `{"spec":{"parallelism":%d}}`
-	case kind == cluster.CronJob:
-		patch = `{"spec":{"jobTemplate":{"spec":{"parallelism":%d}}}}`
-	default:
-		return fmt.Errorf("%s has no number of replicas to set", cluster.Short(ref))
-	}
-	return w.Patch(ref, types.MergePatchType, fmt.Appendf(nil, patch, replicas))
-}
 
 // Put stores a copy of obj, unchecked, and lets the controllers know. An object that is not there yet is
 // created: it gets a UID of its own, and a pod or Job starts afresh. A CronJob starts one run, unless
@@ -109,7 +36,7 @@ func (w *World) Put(obj cluster.Object) {
 
 // update stores obj, which is not shared yet, in the place of old, which may be nil.
 func (w *World) update(old, obj cluster.Object) {
-	if template, _ := workload.Template(obj); template != nil {
+	if template, _ := cluster.Template(obj); template != nil {
 		w.updateWorkload(old, obj)
 		return
 	}
@@ -207,14 +134,14 @@ func (w *World) updateWorkload(old, obj cluster.Object) {
 		if deployment, scaled := obj.(*appsv1.Deployment); scaled {
 			w.rescale(deployment)
 		}
-		template, _ := workload.Template(obj)
+		template, _ := cluster.Template(obj)
 		w.stale.Insert(cluster.RefsOf(w.holders.Selecting(ref.Namespace, template.Labels, cluster.PodDisruptionBudget))...)
 	}
 }
 
 func sameTemplate(a, b cluster.Object) bool {
-	templateA, _ := workload.Template(a)
-	templateB, _ := workload.Template(b)
+	templateA, _ := cluster.Template(a)
+	templateB, _ := cluster.Template(b)
 	return equality.Semantic.DeepEqual(templateA, templateB)
 }
 
@@ -272,7 +199,7 @@ func (w *World) Delete(ref report.Ref) {
 		w.deleteNode(obj)
 	default:
 		w.scheduler.Delete(ref)
-		if template, _ := workload.Template(obj); template == nil {
+		if template, _ := cluster.Template(obj); template == nil {
 			storeAll(w, workload.Refund(w.state, obj))
 			w.surroundingsChanged(obj)
 		}

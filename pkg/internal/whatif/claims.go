@@ -111,14 +111,14 @@ func (w *World) detach(claim *corev1.PersistentVolumeClaim, node string) {
 
 // bindImmediately gives a claim that waits for no pod an existing volume, or else a new one.
 func (r *run) bindImmediately(claim *corev1.PersistentVolumeClaim) error {
-	class := r.state.StorageClasses.Get("", volume.GetPersistentVolumeClaimClass(claim))
+	class := r.state.ClassOf(claim)
 	match := r.state.PersistentVolumes.Get("", claim.Spec.VolumeName)
 	switch {
 	case metav1.HasAnnotation(claim.ObjectMeta, volume.AnnBindCompleted):
 		return nil
 	case claim.Spec.VolumeName == "":
 		var err error
-		if match, err = volume.FindMatchingVolume(claim, r.state.PersistentVolumes.In(""), nil, nil, waitsForConsumer(class), true); err != nil {
+		if match, err = volume.FindMatchingVolume(claim, r.state.PersistentVolumes.In(""), nil, nil, cluster.WaitsForConsumer(class), true); err != nil {
 			return err
 		}
 	case match == nil || match.Spec.ClaimRef != nil && !volume.IsVolumeBoundToClaim(match, claim):
@@ -126,30 +126,15 @@ func (r *run) bindImmediately(claim *corev1.PersistentVolumeClaim) error {
 	}
 	// A real claim that is still unbound shows that its provisioner does not work.
 	provisions := class != nil && class.Provisioner != volume.NotSupportedProvisioner && (simulated(claim) || simulated(class))
-	if match == nil && provisions && !waitsForConsumer(class) {
-		match = r.newVolume(claim, class, allowedTopologies(class))
+	if match == nil && provisions && !cluster.WaitsForConsumer(class) {
+		match = r.newVolume(claim, class, cluster.AllowedTopologies(class))
 		r.gap(cluster.PersistentVolume.Resource, "class %s provisions at once, in a zone of its own choice; new volumes are taken to reach any node", class.Name)
 	}
 	if match != nil {
-		r.bindClaim(claim, match)
+		r.scheduler.BindClaim(claim, match)
 		r.journal, r.progress = append(r.journal, anything), true
 	}
 	return nil
-}
-
-func waitsForConsumer(class *storagev1.StorageClass) bool {
-	return class != nil && ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
-}
-
-func allowedTopologies(class *storagev1.StorageClass) []corev1.NodeSelectorTerm {
-	terms := make([]corev1.NodeSelectorTerm, len(class.AllowedTopologies))
-	for i, topology := range class.AllowedTopologies {
-		for _, label := range topology.MatchLabelExpressions {
-			terms[i].MatchExpressions = append(terms[i].MatchExpressions,
-				corev1.NodeSelectorRequirement{Key: label.Key, Operator: corev1.NodeSelectorOpIn, Values: label.Values})
-		}
-	}
-	return terms
 }
 
 // provisionFor makes the volumes that waited for this pod's node, in that node's part of their driver's topology.
@@ -159,8 +144,8 @@ func (r *run) provisionFor(pod *corev1.Pod) {
 		if claim == nil || claim.Spec.VolumeName != "" {
 			continue
 		}
-		if class := r.state.StorageClasses.Get("", volume.GetPersistentVolumeClaimClass(claim)); class != nil {
-			r.bindClaim(claim, r.newVolume(claim, class, r.topologyOf(pod.Spec.NodeName, class.Provisioner)))
+		if class := r.state.ClassOf(claim); class != nil {
+			r.scheduler.BindClaim(claim, r.newVolume(claim, class, r.topologyOf(pod.Spec.NodeName, class.Provisioner)))
 		}
 	}
 }
@@ -197,13 +182,4 @@ func (r *run) newVolume(claim *corev1.PersistentVolumeClaim, class *storagev1.St
 	}
 	r.identify(made, r.now)
 	return made
-}
-
-func (r *run) bindClaim(claim *corev1.PersistentVolumeClaim, match *corev1.PersistentVolume) {
-	claim, match = claim.DeepCopy(), match.DeepCopy()
-	match.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
-	match.Status.Phase, claim.Status.Phase, claim.Spec.VolumeName = corev1.VolumeBound, corev1.ClaimBound, match.Name
-	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")
-	r.store(match)
-	r.store(claim)
 }

@@ -50,7 +50,7 @@ func (w *World) allows(ref report.Ref, pod *corev1.Pod) bool {
 	w.publish()
 	budget := w.state.PodDisruptionBudgets.Get(ref.Namespace, ref.Name)
 	undisrupted := budget.Status.CurrentHealthy >= budget.Status.DesiredHealthy && budget.Status.DesiredHealthy > 0
-	if !healthy(pod) && (undisrupted || ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow) {
+	if !cluster.Ready(pod) && (undisrupted || ptr.Deref(budget.Spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow) {
 		return true
 	}
 	return budget.Status.DisruptionsAllowed > 0
@@ -65,7 +65,7 @@ func (w *World) Drain(ctx context.Context, names []string) error {
 			cordoned := node.DeepCopy()
 			cordoned.Spec.Unschedulable = true
 			w.updateNode(node, cordoned)
-			remaining = append(remaining, slices.DeleteFunc(active(w.scheduler.PodsOn(name)), w.tiedToNode)...)
+			remaining = append(remaining, slices.DeleteFunc(active(w.scheduler.PodsOn(name)), cluster.TiedToNode)...)
 		}
 	}
 	w.findings = append(w.findings, w.lossesOf(remaining)...)

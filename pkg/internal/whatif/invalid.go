@@ -16,13 +16,12 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
 
 // checkAnnotations refuses the annotations that once placed pods. The server takes them, and nothing reads them.
 func checkAnnotations(obj cluster.Object) error {
 	annotations, spec := obj.GetAnnotations(), "spec"
-	if template, path := workload.Template(obj); template != nil {
+	if template, path := cluster.Template(obj); template != nil {
 		annotations, spec = labels.Merge(annotations, template.Annotations), strings.Join(append(path, "spec"), ".")
 	} else if cluster.KindOf(obj) != cluster.Pod {
 		return nil
@@ -37,7 +36,7 @@ func checkAnnotations(obj cluster.Object) error {
 
 // splitRefusals parts the objections to a controller's selector from all others.
 func splitRefusals(errs field.ErrorList, obj, previous cluster.Object) (refusals, others field.ErrorList) {
-	template, _ := workload.Template(obj)
+	template, _ := cluster.Template(obj)
 	for _, err := range errs {
 		if set, stateful := obj.(*appsv1.StatefulSet); stateful && err.Field == "spec" &&
 			!equality.Semantic.DeepEqual(set.Spec.Selector, previous.(*appsv1.StatefulSet).Spec.Selector) {

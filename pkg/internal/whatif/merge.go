@@ -155,7 +155,7 @@ func digestIn(kind *cluster.Kind, configuration []byte) string {
 	if err := json.Unmarshal(configuration, obj); err != nil {
 		return ""
 	}
-	if template, _ := workload.Template(obj); template != nil {
+	if template, _ := cluster.Template(obj); template != nil {
 		return template.Annotations[cluster.DigestAnnotation]
 	}
 	return ""
@@ -163,8 +163,8 @@ func digestIn(kind *cluster.Kind, configuration []byte) string {
 
 // keepDigest is for a manifest whose pruned parts are as last applied: what others have added to them since stays.
 func keepDigest(merged, stored cluster.Object) {
-	template, _ := workload.Template(merged)
-	before, _ := workload.Template(stored)
+	template, _ := cluster.Template(merged)
+	before, _ := cluster.Template(stored)
 	if template == nil || before == nil {
 		return
 	}

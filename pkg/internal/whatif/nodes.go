@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
@@ -39,22 +40,16 @@ func (w *World) updateNode(old, node *corev1.Node) {
 	}
 }
 
-// tiedToNode reports whether the pod exists for its node, and so is never moved to another.
-func (w *World) tiedToNode(pod *corev1.Pod) bool {
-	unit, _ := w.unitOf(pod)
-	return cluster.Static(pod) || unit.Kind == cluster.DaemonSet.Kind
-}
-
 func (w *World) deleteNode(node *corev1.Node) {
 	w.open()
 	pods := w.scheduler.PodsOn(node.Name)
 	for _, entry := range w.queue {
-		if w.tiedToNode(entry.pod) && daemonNode(entry.pod) == node.Name {
+		if cluster.TiedToNode(entry.pod) && daemonNode(entry.pod) == node.Name {
 			pods = append(pods, entry.pod)
 		}
 	}
 	for _, pod := range pods {
-		if !w.tiedToNode(pod) {
+		if !cluster.TiedToNode(pod) {
 			w.displace(pod)
 		}
 		w.remove(pod)
@@ -76,7 +71,7 @@ func (w *World) LoseNodes(names []string) {
 			w.store(unreachable(node, since))
 		}
 		for _, pod := range w.scheduler.PodsOn(name) {
-			if !w.tiedToNode(pod) {
+			if !cluster.TiedToNode(pod) {
 				w.displace(pod)
 				w.remove(pod)
 				continue
@@ -103,7 +98,7 @@ func unreachable(node *corev1.Node, since metav1.Time) *corev1.Node {
 func (w *World) AddNodes(like string, count int, zone string) ([]string, error) {
 	model := w.state.Nodes.Get("", like)
 	if model == nil {
-		return nil, errNoSuchNode(w.state, like)
+		return nil, NoSuchNode(w.state, like)
 	}
 	if count < 0 || count > MaxAddedNodes {
 		return nil, fmt.Errorf("asks for a number of nodes outside 0 to %d", MaxAddedNodes)
@@ -132,7 +127,7 @@ func (w *World) AddNodes(like string, count int, zone string) ([]string, error) 
 // freshNode returns the node as it was when it joined, in zone if one is given.
 func (w *World) freshNode(model *corev1.Node, zone string) *corev1.Node {
 	node := model.DeepCopy()
-	node.Spec = corev1.NodeSpec{Taints: slices.Clip(slices.DeleteFunc(node.Spec.Taints, passing))}
+	node.Spec = corev1.NodeSpec{Taints: slices.Clip(lists.Except(node.Spec.Taints, func(t corev1.Taint) bool { return cluster.ReportsState(t.Key) }))}
 	node.Status.Images, node.Status.VolumesAttached, node.Status.VolumesInUse = nil, nil, nil
 	node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(w.state.Now)}}
 	if zone == "" || zone == cluster.Zone(model) {
@@ -155,14 +150,6 @@ func (w *World) freshNode(model *corev1.Node, zone string) *corev1.Node {
 	return node
 }
 
-// passing reports whether a taint tells of one machine's state rather than of its pool.
-func passing(taint corev1.Taint) bool {
-	return slices.ContainsFunc([]string{
-		"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "karpenter.sh/disrupt", "karpenter.sh/unregistered",
-		"ToBeDeletedByClusterAutoscaler", "DeletionCandidateOfClusterAutoscaler",
-	}, func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) })
-}
-
 // equip gives a new node the drivers, devices and static pods that its model has.
 func (w *World) equip(model *corev1.Node, name string) {
 	if drivers := w.state.CSINodes.Get("", model.Name); drivers != nil {
@@ -181,7 +168,7 @@ func (w *World) equip(model *corev1.Node, name string) {
 	}
 	for _, pod := range active(w.origin.scheduler.PodsOn(model.Name)) {
 		// A DaemonSet that was read makes its own pod.
-		if unit, _ := w.unitOf(pod); w.tiedToNode(pod) && (!cluster.DaemonSet.Is(unit) || w.state.Get(unit) == nil) {
+		if unit, _ := w.unitOf(pod); cluster.TiedToNode(pod) && (!cluster.DaemonSet.Is(unit) || w.state.Get(unit) == nil) {
 			copied := workload.ForNode(workload.CopyOf(pod), name)
 			copied.Name, copied.Spec.NodeName = w.freeName(cluster.Pod, pod.Namespace, cmp.Or(pod.GenerateName, pod.Name+"-")), name
 			w.identify(copied, w.now)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,16 +20,13 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// overdue is how long past its grace period a terminating pod is taken to be stuck for good.
-const overdue = 10 * time.Minute
-
 // origin is the cluster before any change, and what is worked out from it once for all forks.
 type origin struct {
 	scheduler *scheduling.Scheduler
 	state     *cluster.State
 	index     func() *index
 	// refused says of each kind of waiting pod that was tried whether the scheduler refuses it.
-	refused    map[likeness]bool
+	refused    map[Likeness]bool
 	injections map[types.UID]workload.Injection
 }
 
@@ -53,7 +49,7 @@ type attachment struct{ volume, node string }
 func newOrigin(scheduler *scheduling.Scheduler) *origin {
 	return &origin{
 		scheduler: scheduler, state: scheduler.State(), index: sync.OnceValue(func() *index { return newIndex(scheduler.State()) }),
-		refused: map[likeness]bool{}, injections: map[types.UID]workload.Injection{},
+		refused: map[Likeness]bool{}, injections: map[types.UID]workload.Injection{},
 	}
 }
 
@@ -67,7 +63,7 @@ func newIndex(state *cluster.State) *index {
 		x.pods[ownerKey(pod)] = append(x.pods[ownerKey(pod)], pod)
 		if cluster.Waiting(pod) {
 			x.queue[pod.UID] = &queued{pod: pod, original: true}
-		} else if pod.DeletionTimestamp != nil && state.Now.Sub(pod.DeletionTimestamp.Time) < overdue {
+		} else if pod.DeletionTimestamp != nil && !state.Overdue(pod) {
 			x.leaving.Insert(cluster.RefOf(pod))
 		}
 		if !x.schedulers.Has(pod.Spec.SchedulerName) && wasScheduled(pod) {
@@ -94,8 +90,7 @@ func wasScheduled(pod *corev1.Pod) bool {
 	if pod.Spec.NodeName != "" {
 		return !cluster.CreatedWithNodeName(pod)
 	}
-	condition := cluster.PodCondition(pod, corev1.PodScheduled)
-	return condition != nil && condition.Reason != corev1.PodReasonSchedulingGated
+	return cluster.ReportedOn(pod)
 }
 
 // injection returns what webhooks added to the real pods of a controller. For one that has none, such as

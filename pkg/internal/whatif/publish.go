@@ -116,12 +116,6 @@ func (w *World) endpointOf(service *corev1.Service, pod *corev1.Pod) discoveryv1
 	return endpoint
 }
 
-// healthy is how a budget sees a pod: by its own condition, whatever its node says.
-func healthy(pod *corev1.Pod) bool {
-	ready := cluster.PodCondition(pod, corev1.PodReady)
-	return pod.DeletionTimestamp == nil && ready != nil && ready.Status == corev1.ConditionTrue
-}
-
 // uncounted reports whether no controller has written the budget's status.
 func uncounted(budget *policyv1.PodDisruptionBudget) bool {
 	s := budget.Status
@@ -130,7 +124,7 @@ func uncounted(budget *policyv1.PodDisruptionBudget) bool {
 
 func (w *World) adjust(budget *policyv1.PodDisruptionBudget, change turnover) {
 	changed := *budget
-	changed.Status.CurrentHealthy = max(budget.Status.CurrentHealthy+count(change.came, healthy)-count(change.went, healthy), 0)
+	changed.Status.CurrentHealthy = max(budget.Status.CurrentHealthy+count(change.came, cluster.Ready)-count(change.went, cluster.Ready), 0)
 	if floor := budget.Spec.MinAvailable; floor != nil && floor.Type == intstr.Int {
 		changed.Status.ExpectedPods += int32(len(change.came) - len(change.went))
 	}
@@ -139,7 +133,7 @@ func (w *World) adjust(budget *policyv1.PodDisruptionBudget, change turnover) {
 
 func (w *World) recount(budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) {
 	changed := *budget
-	changed.Status = policyv1.PodDisruptionBudgetStatus{ObservedGeneration: max(budget.Generation, 1), CurrentHealthy: count(pods, healthy)}
+	changed.Status = policyv1.PodDisruptionBudgetStatus{ObservedGeneration: max(budget.Generation, 1), CurrentHealthy: count(pods, cluster.Ready)}
 	status, floor, ceiling := &changed.Status, budget.Spec.MinAvailable, budget.Spec.MaxUnavailable
 	if floor != nil && floor.Type == intstr.Int {
 		status.ExpectedPods, status.DesiredHealthy = int32(len(pods)), floor.IntVal

@@ -23,7 +23,7 @@ type queued struct {
 	// serial orders the pods that were made in the same second.
 	serial int
 	// kind is filled in by likeness.
-	kind *likeness
+	kind *Likeness
 }
 
 // compareQueued is the scheduler's order: by priority, then by arrival.
@@ -37,7 +37,7 @@ func compareQueued(a, b *queued) int {
 func (r *run) schedule(ctx context.Context) error {
 	var waiting []*queued
 	for _, entry := range r.queue {
-		if len(entry.pod.Spec.SchedulingGates) == 0 && r.served(entry.pod) && r.concerns(cluster.RefOf(entry.pod)) {
+		if len(entry.pod.Spec.SchedulingGates) == 0 && r.Served(entry.pod.Spec.SchedulerName) && r.concerns(cluster.RefOf(entry.pod)) {
 			waiting = append(waiting, entry)
 		}
 	}
@@ -54,9 +54,9 @@ func (r *run) schedule(ctx context.Context) error {
 	return nil
 }
 
-// served reports whether a scheduler of the pod's schedulerName is known to run.
-func (r *run) served(pod *corev1.Pod) bool {
-	return r.origin.index().schedulers.Has(pod.Spec.SchedulerName) || r.scheduler.HasProfile(pod.Spec.SchedulerName)
+// Served reports whether a scheduler of that name is known to run: it has a profile, or has placed or refused a pod.
+func (w *World) Served(schedulerName string) bool {
+	return w.scheduler.HasProfile(schedulerName) || w.origin.index().schedulers.Has(schedulerName)
 }
 
 func (r *run) try(ctx context.Context, entry *queued) error {

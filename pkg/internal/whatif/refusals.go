@@ -2,18 +2,16 @@ package whatif
 
 import (
 	"context"
-	"crypto/sha256"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 )
 
 // Like the scheduler's queueing hints, this file only says when asking again would be in vain.
@@ -35,24 +33,6 @@ type event struct {
 
 // anything is a change that may matter to every pod.
 var anything event
-
-// likeness is equal for pods that the scheduler cannot tell apart.
-type likeness [sha256.Size]byte
-
-func (q *queued) likeness() likeness {
-	if q.kind != nil {
-		return *q.kind
-	}
-	essence := corev1.Pod{Spec: q.pod.Spec, Status: corev1.PodStatus{NominatedNodeName: q.pod.Status.NominatedNodeName},
-		ObjectMeta: metav1.ObjectMeta{Namespace: q.pod.Namespace, Labels: workload.SharedLabels(q.pod), UID: ownerKey(q.pod)}}
-	if len(q.pod.Spec.ResourceClaims) > 0 || slices.ContainsFunc(q.pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Ephemeral != nil }) {
-		essence.Name = q.pod.Name
-	}
-	// Encoding a pod cannot fail, and sorts its maps.
-	encoded, _ := essence.Marshal()
-	q.kind = new(likeness(sha256.Sum256(encoded)))
-	return *q.kind
-}
 
 // stillRefused reports whether a pod like this one was refused, and nothing that matters has happened since.
 func (r *run) stillRefused(ctx context.Context, entry *queued) (bool, error) {
@@ -119,7 +99,7 @@ func (r *run) watchedBy(pod *corev1.Pod) []func(*corev1.Pod) bool {
 		watched = append(watched, r.scheduler.TermMatcher(pod, term))
 	}
 	for _, constraint := range pod.Spec.TopologySpreadConstraints {
-		if selector, err := metav1.LabelSelectorAsSelector(constraint.LabelSelector); err == nil && constraint.WhenUnsatisfiable == corev1.DoNotSchedule {
+		if selector := selectors.Parse(constraint.LabelSelector); constraint.WhenUnsatisfiable == corev1.DoNotSchedule {
 			watched = append(watched, func(other *corev1.Pod) bool {
 				return other.Namespace == pod.Namespace && selector.Matches(labels.Set(other.Labels))
 			})

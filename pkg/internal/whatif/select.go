@@ -30,7 +30,7 @@ func SelectNodes(state *cluster.State, which string) ([]string, error) {
 			return nil, errors.New("is neither node/NAME nor LABEL=VALUE")
 		}
 		if state.Nodes.Get("", which) == nil {
-			return nil, errNoSuchNode(state, which)
+			return nil, NoSuchNode(state, which)
 		}
 		return []string{which}, nil
 	}
@@ -45,7 +45,8 @@ func SelectNodes(state *cluster.State, which string) ([]string, error) {
 	return cluster.Names(nodes), nil
 }
 
-func errNoSuchNode(state *cluster.State, name string) error {
+// NoSuchNode ends a sentence about a flag that names a node which is not there.
+func NoSuchNode(state *cluster.State, name string) error {
 	names := cluster.Names(state.Nodes.In(""))
 	if nearest, found := phrase.Nearest(name, names); found {
 		return fmt.Errorf("matches no node; did you mean %s?", nearest)

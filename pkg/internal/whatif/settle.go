@@ -102,11 +102,7 @@ func (r *run) concerns(ref report.Ref) bool {
 		return true
 	}
 	obj := r.state.Get(ref)
-	if obj == nil {
-		return false
-	}
-	chain := r.state.Controllers(obj)
-	return r.only.Has(r.state.Top(obj)) || slices.ContainsFunc(chain, func(owner cluster.Object) bool { return r.only.Has(cluster.RefOf(owner)) })
+	return obj != nil && r.only.HasAny(r.state.Chain(obj)...)
 }
 
 // retouch has a workload reconciled again, as of the change that started its work.
@@ -157,7 +153,7 @@ func (r *run) forgive(ref report.Ref) {
 func (r *run) letGo() {
 	for _, ref := range sortedRefs(r.leaving) {
 		pod := r.state.Pods.Get(ref.Namespace, ref.Name)
-		if r.state.Nodes.Get("", pod.Spec.NodeName) != nil && !r.up(pod.Spec.NodeName) {
+		if r.state.NodeDown(pod.Spec.NodeName) {
 			r.leaving.Delete(ref)
 			continue
 		}

@@ -58,7 +58,7 @@ type backlog struct {
 	stale sets.Set[report.Ref]
 	// journal lists what may have made room, and refusals how much of it each kind of pod has seen in vain.
 	journal  []event
-	refusals map[likeness]int
+	refusals map[Likeness]int
 }
 
 // record is what the simulation has done.
@@ -95,7 +95,7 @@ func New(scheduler *scheduling.Scheduler) *World {
 		holders: selectors.New(start.state),
 		backlog: backlog{
 			touched: map[report.Ref]time.Time{}, owed: map[report.Ref][]*corev1.Pod{}, changedNodes: map[string]*corev1.Node{},
-			unpublished: map[report.Ref]*corev1.Pod{}, stale: sets.New[report.Ref](), refusals: map[likeness]int{},
+			unpublished: map[report.Ref]*corev1.Pod{}, stale: sets.New[report.Ref](), refusals: map[Likeness]int{},
 		},
 		record: record{
 			placed: sets.New[types.UID](), replaces: map[report.Ref]report.Ref{}, preemptions: map[types.UID]*report.Preemption{},
@@ -116,7 +116,7 @@ func (w *World) Fork() *World {
 		journal: slices.Clip(w.journal), refusals: maps.Clone(w.refusals),
 	}
 	if len(w.journal) > longJournal {
-		fork.journal, fork.refusals = []event{anything}, map[likeness]int{}
+		fork.journal, fork.refusals = []event{anything}, map[Likeness]int{}
 	}
 	fork.record = record{
 		placed: maps.Clone(w.placed), replaces: maps.Clone(w.replaces), preemptions: maps.Clone(w.preemptions), named: maps.Clone(w.named),

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 )
 
 // contradiction says why no node could ever satisfy the pod's own rules, or returns "".
@@ -63,11 +64,7 @@ func affinityContradiction(pod *corev1.Pod) string {
 // implies reports whether wide asks for nothing that narrow does not.
 func implies(narrow, wide *metav1.LabelSelector) bool {
 	requirements := func(selector *metav1.LabelSelector) []string {
-		parsed, err := metav1.LabelSelectorAsSelector(selector)
-		if err != nil {
-			return nil
-		}
-		all, _ := parsed.Requirements()
+		all, _ := selectors.Parse(selector).Requirements()
 		return lists.Map(all, func(r labels.Requirement) string { return r.String() })
 	}
 	return narrow != nil && wide != nil && lists.Every(requirements(wide), func(r string) bool { return slices.Contains(requirements(narrow), r) })

@@ -2,7 +2,6 @@ package why
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -26,7 +26,7 @@ var errNoChange = errors.New("the rule is not in the template")
 // template is not known, and it would undo a change to what it owns.
 func (a *asker) editable(top report.Ref) bool {
 	obj := a.state.Get(top)
-	template, _ := workload.Template(obj)
+	template, _ := cluster.Template(obj)
 	return template != nil || obj != nil && cluster.Pod.Is(top)
 }
 
@@ -108,19 +108,14 @@ func withEdit(obj cluster.Object, edit func(*corev1.PodSpec)) (cluster.Object, [
 	if pod, isPod := edited.(*corev1.Pod); isPod {
 		edit(&pod.Spec)
 	} else {
-		template, _ := workload.Template(edited)
+		template, _ := cluster.Template(edited)
 		edit(&template.Spec)
 	}
 	return edited, patchBetween(obj, edited)
 }
 
-func patchText(patch []patchOperation) string {
-	text, _ := json.Marshal(patch) // it holds only what was decoded from JSON
-	return string(text)
-}
-
 func (a *asker) patchStep(ref report.Ref, patch []patchOperation) remedy {
-	text := patchText(patch)
+	text := kubectl.JSON(patch)
 	return remedy{
 		commands: []string{a.Shell.On("patch", ref, "--type", "json", "-p", text)},
 		play:     func(_ context.Context, w *whatif.World) error { return w.Patch(ref, types.JSONPatchType, []byte(text)) },
@@ -139,7 +134,7 @@ func (a *asker) recreateStep(fresh cluster.Object, patch []patchOperation, cost 
 	ref := cluster.RefOf(fresh)
 	return remedy{
 		costs: []string{cost},
-		commands: []string{a.Shell.On("patch", ref, "--type", "json", "-p", patchText(patch), "--dry-run=client", "-o", "yaml") +
+		commands: []string{a.Shell.On("patch", ref, "--type", "json", "-p", kubectl.JSON(patch), "--dry-run=client", "-o", "yaml") +
 			" | " + a.Shell.Command(ref.Namespace, "replace", "--force", "-f", "-")},
 		play: func(_ context.Context, w *whatif.World) error {
 			w.Delete(ref)

@@ -17,6 +17,10 @@ import (
 const (
 	fixesShown = 3
 	mostProofs = 12
+	// A search for one group's fixes costs about as much as nodes times waiting groups. fixEffort
+	// bounds the sum, but a workload that was asked about always gets fewestFixSearches.
+	fixEffort                          = 40_000
+	fewestFixSearches, mostFixSearches = 3, 25
 	// restartsPods and jamsRollout add to the invasiveness of a fix that has those effects.
 	restartsPods invasiveness = 3 * invasivenessStep
 	jamsRollout               = 2 * addNodes
@@ -180,3 +184,30 @@ func (p *prover) fix(ctx context.Context, pr proof) report.Fix {
 }
 
 func nodeOf(pod *corev1.Pod) string { return pod.Spec.NodeName }
+
+// findAllFixes searches fixes for the first few groups. The first of each cause goes before any second.
+func (a *asker) findAllFixes(ctx context.Context, subjects []*subject) error {
+	var leading, following []*group
+	for _, s := range subjects {
+		for _, cause := range s.causes() {
+			if cause[0].verdict == report.VerdictUnschedulable {
+				leading, following = append(leading, cause[0]), append(following, cause[1:]...)
+			}
+		}
+	}
+	searches := min(fixEffort/max(a.state.Nodes.Len()*(len(leading)+len(following)), 1), mostFixSearches)
+	if len(a.Scope.Targets) > 0 {
+		searches = max(searches, fewestFixSearches)
+	}
+	for i, g := range slices.Concat(leading, following) {
+		if i >= searches {
+			g.noFix = "no fix was searched for; ask about this pod"
+			if i < len(leading) {
+				a.gap("fixes", "too many pods wait to search fixes for each; ask about a workload for its own")
+			}
+		} else if err := a.findFixes(ctx, g); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -13,7 +13,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -25,7 +24,7 @@ func (in *inspector) movable(other *corev1.Pod) bool {
 	top := in.state.Top(other)
 	replaced := slices.ContainsFunc([]*cluster.Kind{cluster.Deployment, cluster.StatefulSet, cluster.ReplicaSet, cluster.ReplicationController},
 		func(kind *cluster.Kind) bool { return kind.Is(top) })
-	template, _ := workload.Template(in.state.Get(top))
+	template, _ := cluster.Template(in.state.Get(top))
 	return replaced && template != nil && template.Spec.NodeName == "" && cluster.Active(other) && top != in.state.Top(in.pod)
 }
 

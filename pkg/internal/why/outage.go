@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -93,12 +93,7 @@ func downFor(state *cluster.State, outage cluster.Outage) string {
 	return fmt.Sprintf("%s for %s", outage, phrase.Age(state.Now, outage.Since))
 }
 
-func zoneWords(zone string) string {
-	if strings.Contains(zone, "zone") {
-		return zone
-	}
-	return "zone " + zone
-}
+func zoneWords(zone string) string { return spread.Named(corev1.LabelTopologyZone, zone) }
 
 // sharedLabel finds the label that best tells the nodes that are down from those that are up.
 func (a *asker) sharedLabel(down []*corev1.Node) (key, value string) {

@@ -2,13 +2,13 @@ package why
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -64,11 +64,6 @@ func (r remedy) addsNodes() bool { return r.newNodes != nil }
 // jsonObject is a merge patch's level. Its values are of any JSON type.
 type jsonObject map[string]any
 
-func (o jsonObject) String() string {
-	text, _ := json.Marshal(o) // it holds only API types, which always encode
-	return string(text)
-}
-
 // onNodes makes a remedy of `kubectl VERB NODES ARGS`, which has the effect of patch on each node.
 func (in *inspector) onNodes(r remedy, nodes, verb, args []string, patch func(*corev1.Node) jsonObject) remedy {
 	r.commands = []string{in.asker.Shell.Command("", slices.Concat(verb, nodes, args)...)}
@@ -84,7 +79,7 @@ func (in *inspector) onNodes(r remedy, nodes, verb, args []string, patch func(*c
 }
 
 func patchNode(w *whatif.World, name string, patch jsonObject) error {
-	return w.Patch(cluster.Node.Ref("", name), types.MergePatchType, []byte(patch.String()))
+	return w.Patch(cluster.Node.Ref("", name), types.MergePatchType, []byte(kubectl.JSON(patch)))
 }
 
 func setCordon(w *whatif.World, node string, cordoned bool) error {

@@ -53,13 +53,6 @@ func termsOf(selector *corev1.NodeSelector) [][]requirement {
 	return lists.Map(selector.NodeSelectorTerms, requirementsOf)
 }
 
-func requiredNodeAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
 func (r requirement) String() string {
 	key := r.Key
 	if r.onName {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -100,9 +101,9 @@ func (a *asker) allowUnavailable(top report.Ref, count int) remedy {
 	return remedy{
 		invasiveness: changeStrategy, summary: fmt.Sprintf("set maxUnavailable of %s to %d", cluster.Short(top), count),
 		costs:    append([]string{"up to " + phrase.Count(count, "pod") + " down during the rollout"}, a.revertCosts(top)...),
-		commands: []string{a.Shell.On("patch", top, "-p", patch.String())},
+		commands: []string{a.Shell.On("patch", top, "-p", kubectl.JSON(patch))},
 		play: func(_ context.Context, w *whatif.World) error {
-			return w.Patch(top, types.StrategicMergePatchType, []byte(patch.String()))
+			return w.Patch(top, types.StrategicMergePatchType, []byte(kubectl.JSON(patch)))
 		},
 	}
 }

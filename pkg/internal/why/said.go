@@ -14,15 +14,9 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 )
 
-// reportedOn reports whether a scheduler has tried the pod.
-func reportedOn(pod *corev1.Pod) bool {
-	condition := cluster.PodCondition(pod, corev1.PodScheduled)
-	return condition != nil && condition.Reason != corev1.PodReasonSchedulingGated
-}
-
 // refusalOf returns the message with which the cluster's scheduler last refused the pod, or "".
 func refusalOf(pod *corev1.Pod) string {
-	if c := cluster.PodCondition(pod, corev1.PodScheduled); reportedOn(pod) && c.Status == corev1.ConditionFalse {
+	if c := cluster.PodCondition(pod, corev1.PodScheduled); cluster.ReportedOn(pod) && c.Status == corev1.ConditionFalse {
 		return cmp.Or(c.Message, c.Reason)
 	}
 	return ""

@@ -158,15 +158,10 @@ func (in *inspector) siblings(node *corev1.Node) (what, value string) {
 
 // preferredPodTerms returns a pod's preferred terms about other pods; anti-affinity weighs negative.
 func preferredPodTerms(pod *corev1.Pod) []corev1.WeightedPodAffinityTerm {
-	var terms []corev1.WeightedPodAffinityTerm
-	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAffinity != nil {
-		terms = slices.Clone(affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
-	}
-	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
-		for _, term := range affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
-			term.Weight = -term.Weight
-			terms = append(terms, term)
-		}
+	terms := slices.Clone(cluster.PreferredAttracting(&pod.Spec))
+	for _, term := range cluster.PreferredRepelling(&pod.Spec) {
+		term.Weight = -term.Weight
+		terms = append(terms, term)
 	}
 	return terms
 }

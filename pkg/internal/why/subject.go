@@ -68,7 +68,7 @@ func (s *subject) who(pods []*corev1.Pod) string {
 
 // examine works out all that holds for a subject, but for fixes and what concerns nodes at large.
 func (a *asker) examine(ctx context.Context, s *subject) error {
-	for _, alike := range lists.Group(lists.Filter(s.pods, cluster.Waiting), likeness) {
+	for _, alike := range lists.Group(lists.Filter(s.pods, cluster.Waiting), likenessOf) {
 		groups, err := a.diagnoseAlike(ctx, alike)
 		if err != nil {
 			return err

@@ -20,13 +20,6 @@ import (
 
 const untolerated = "does not tolerate "
 
-// reportsState reports whether a controller keeps the taint to say that the node is unwell, not yet
-// set up or about to go. Removing or tolerating it would only hide that.
-func reportsState(key string) bool {
-	return strings.HasPrefix(key, "node.kubernetes.io/") || strings.HasPrefix(key, "node.cloudprovider.kubernetes.io/") ||
-		strings.HasPrefix(key, "karpenter.sh/") || strings.HasSuffix(key, "ClusterAutoscaler") || strings.HasSuffix(key, "not-ready")
-}
-
 func (in *inspector) cordon(node *corev1.Node) obstacle {
 	if _, drained := slices.BinarySearch(in.asker.Drained, node.Name); drained {
 		return obstacle{kind: downObstacle, label: "drain", need: "takes no pods while it is drained"}
@@ -49,7 +42,7 @@ func (in *inspector) taints(node *corev1.Node) []obstacle {
 		case taint.Key == corev1.TaintNodeUnreachable || taint.Key == corev1.TaintNodeNotReady:
 			outage, _ := cluster.OutageOf(node)
 			found = append(found, obstacle{kind: downObstacle, label: "node down", need: "tainted " + taint.Key, has: downFor(in.state, outage)})
-		case reportsState(taint.Key):
+		case cluster.ReportsState(taint.Key):
 			o := obstacle{kind: downObstacle, label: "node state", need: "tainted " + taint.ToString()}
 			if since := taintedSince(node, taint); !since.IsZero() {
 				o.has = "for " + phrase.Age(in.state.Now, since)
@@ -102,7 +95,7 @@ func (in *inspector) taint(node *corev1.Node, taints []corev1.Taint) obstacle {
 		}
 	}
 	o.remedies = func(nodes []string) []remedy {
-		if taints[0].Key == controlPlaneRole || formerNames[taints[0].Key] == controlPlaneRole {
+		if taints[0].Key == cluster.ControlPlaneRole || formerNames[taints[0].Key] == cluster.ControlPlaneRole {
 			if len(o.misses) == 0 {
 				toleration.invasiveness, toleration.costs = overwriteLabel+invasivenessStep, []string{"the pods would compete with the control plane"}
 			}
@@ -128,7 +121,7 @@ func tolerationWords(t corev1.Toleration) string {
 
 // tolerationSlip says how t would tolerate taint but for one slip, or returns "".
 func (in *inspector) tolerationSlip(t corev1.Toleration, taint corev1.Taint) string {
-	if t.Key == "" || reportsState(t.Key) {
+	if t.Key == "" || cluster.ReportsState(t.Key) {
 		return ""
 	}
 	tolerates := func(t corev1.Toleration, taint corev1.Taint) bool {

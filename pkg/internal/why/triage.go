@@ -15,6 +15,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -65,9 +66,10 @@ func (a *asker) triage(ctx context.Context) error {
 // subjects returns the targets, or else every workload and lone pod in scope, by name.
 func (a *asker) subjects() []*subject {
 	var subjects []*subject
+	index := selectors.New(a.state)
 	for _, target := range a.Scope.Targets {
 		if service, _ := a.state.Get(target).(*corev1.Service); service != nil {
-			subjects = append(subjects, a.byWorkload(a.selectedBy(service), nil)...)
+			subjects = append(subjects, a.byWorkload(index.Pods(service), nil)...)
 		} else {
 			subjects = append(subjects, a.subjectOf(target))
 		}
@@ -78,7 +80,7 @@ func (a *asker) subjects() []*subject {
 	var podless []report.Ref
 	for _, kind := range workload.Kinds() {
 		for _, obj := range a.state.List(kind.GroupKind(), a.Scope.Namespace) {
-			if template, _ := workload.Template(obj); template != nil && a.Scope.Selects(template.Labels) && a.state.Knows(cluster.Pod, obj.GetNamespace()) {
+			if template, _ := cluster.Template(obj); template != nil && a.Scope.Selects(template.Labels) && a.state.Knows(cluster.Pod, obj.GetNamespace()) {
 				podless = append(podless, a.state.Top(obj))
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -25,10 +26,8 @@ var formerNames = map[string]string{
 	corev1.LabelInstanceType:            corev1.LabelInstanceTypeStable,
 	"beta.kubernetes.io/os":             corev1.LabelOSStable,
 	"beta.kubernetes.io/arch":           corev1.LabelArchStable,
-	"node-role.kubernetes.io/master":    controlPlaneRole,
+	cluster.FormerControlPlaneRole:      cluster.ControlPlaneRole,
 }
-
-const controlPlaneRole = "node-role.kubernetes.io/control-plane"
 
 const caseSlip = "only the letter case differs"
 

@@ -22,7 +22,7 @@ const (
 
 // unserved says why no scheduler will look at a pod that is ready for one, or returns "".
 func (a *asker) unserved(pod *corev1.Pod) string {
-	if reportedOn(pod) || len(pod.Spec.SchedulingGates) > 0 || a.World.Predicted(pod) {
+	if cluster.ReportedOn(pod) || len(pod.Spec.SchedulingGates) > 0 || a.World.Predicted(pod) {
 		return ""
 	}
 	name := cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName)
@@ -34,7 +34,7 @@ func (a *asker) unserved(pod *corev1.Pod) string {
 	if ended := leaseEnd(lease); !ended.IsZero() && ended.Before(a.state.Now) {
 		return fmt.Sprintf("the lease of %s (%s/%s) ran out %s ago", name, leaseNamespace, lease.Name, phrase.Age(a.state.Now, ended))
 	}
-	if builtIn || lease != nil || a.state.Now.Sub(pod.CreationTimestamp.Time) <= firstTry || a.hasServed(name) {
+	if builtIn || lease != nil || a.state.Now.Sub(pod.CreationTimestamp.Time) <= firstTry || a.World.Served(name) {
 		return ""
 	}
 	return "nothing is known to serve schedulerName " + name
@@ -45,18 +45,4 @@ func leaseEnd(lease *coordinationv1.Lease) time.Time {
 		return time.Time{}
 	}
 	return lease.Spec.RenewTime.Add(time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second)
-}
-
-// hasServed reports whether a scheduler of that name has placed or refused any pod.
-func (a *asker) hasServed(name string) bool {
-	if _, known := a.served[name]; !known {
-		a.served[name] = false
-		for pod := range a.state.Pods.All() {
-			if pod.Spec.SchedulerName == name && !cluster.CreatedWithNodeName(pod) && !a.World.Predicted(pod) && (pod.Spec.NodeName != "" || reportedOn(pod)) {
-				a.served[name] = true
-				break
-			}
-		}
-	}
-	return a.served[name]
 }

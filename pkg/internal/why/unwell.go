@@ -19,12 +19,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-const (
-	// longPastGrace is when a pod that is still terminating is taken to be stuck.
-	longPastGrace = 5 * time.Minute
-	// listsApart is how far apart the lists of pods and of nodes may have been read.
-	listsApart = time.Minute
-)
+// listsApart is how far apart the lists of pods and of nodes may have been read.
+const listsApart = time.Minute
 
 // startFailure is why a pod that has a node does not run.
 type startFailure struct {
@@ -131,7 +127,7 @@ func (a *asker) stuck(pod *corev1.Pod) bool {
 		outage, down := cluster.OutageOf(node)
 		unreachable = down && outage.Unreachable
 	}
-	if !unreachable && a.state.Now.Sub(pod.DeletionTimestamp.Time) < longPastGrace {
+	if !unreachable && !a.state.Overdue(pod) {
 		return false
 	}
 	switch owner := a.state.Controller(pod).(type) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -17,6 +16,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 )
 
 func (in *inspector) volumes(node *corev1.Node, rejection scheduling.Rejection) []obstacle {
@@ -92,8 +92,7 @@ func nameSlip[T cluster.Object](what, written string, objects []T) []nearMiss {
 }
 
 func (in *inspector) awaitsConsumer(claim *corev1.PersistentVolumeClaim) bool {
-	class := in.state.StorageClasses.Get("", volume.GetPersistentVolumeClaimClass(claim))
-	return claim.Spec.VolumeName == "" && class != nil && class.VolumeBindingMode != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+	return claim.Spec.VolumeName == "" && cluster.WaitsForConsumer(in.state.ClassOf(claim))
 }
 
 func (in *inspector) whyUnbound(claim *corev1.PersistentVolumeClaim) string {
@@ -153,7 +152,7 @@ func (in *inspector) unservable(claim *corev1.PersistentVolumeClaim, node *corev
 	if selected, set := claim.Annotations[volume.AnnSelectedNode]; set && selected != node.Name {
 		return fmt.Sprintf("claim %s is being provisioned for %s", claim.Name, selected), ""
 	}
-	class := in.state.StorageClasses.Get("", volume.GetPersistentVolumeClaimClass(claim))
+	class := in.state.ClassOf(claim)
 	if match, _ := in.sched.MatchingVolume(claim, node); match != nil || class == nil {
 		return "", ""
 	}
@@ -161,13 +160,7 @@ func (in *inspector) unservable(claim *corev1.PersistentVolumeClaim, node *corev
 	if class.Provisioner == volume.NotSupportedProvisioner {
 		return need, "no free volume matches, and the class makes none"
 	}
-	var allowed [][]requirement
-	for _, topology := range class.AllowedTopologies {
-		allowed = append(allowed, requirementsOf(corev1.NodeSelectorTerm{MatchExpressions: lists.Map(topology.MatchLabelExpressions,
-			func(e corev1.TopologySelectorLabelRequirement) corev1.NodeSelectorRequirement {
-				return corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOpIn, Values: e.Values}
-			})}))
-	}
+	allowed := lists.Map(cluster.AllowedTopologies(class), requirementsOf)
 	if failing, _, satisfied := closestTerm(allowed, node, byCount); !satisfied {
 		return need + ", whose allowedTopologies need " + words(failing), "has " + actuals(failing, node)
 	}
@@ -180,9 +173,8 @@ func (in *inspector) unservable(claim *corev1.PersistentVolumeClaim, node *corev
 func (in *inspector) storageCapacity(class string, node *corev1.Node) string {
 	var sizes []string
 	for capacity := range in.state.CSIStorageCapacities.All() {
-		topology, err := metav1.LabelSelectorAsSelector(capacity.NodeTopology)
-		if size := cmp.Or(capacity.MaximumVolumeSize, capacity.Capacity); err == nil && size != nil &&
-			capacity.StorageClassName == class && topology.Matches(labels.Set(node.Labels)) {
+		if size := cmp.Or(capacity.MaximumVolumeSize, capacity.Capacity); size != nil &&
+			capacity.StorageClassName == class && selectors.Parse(capacity.NodeTopology).Matches(labels.Set(node.Labels)) {
 			sizes = append(sizes, size.String())
 		}
 	}
@@ -224,7 +216,7 @@ func (in *inspector) claimsOn(driver string, pod *corev1.Pod) sets.Set[string] {
 		if bound := in.state.PersistentVolumes.Get("", claim.Spec.VolumeName); bound != nil {
 			return bound.Spec.CSI != nil && bound.Spec.CSI.Driver == driver
 		}
-		class := in.state.StorageClasses.Get("", volume.GetPersistentVolumeClaimClass(claim))
+		class := in.state.ClassOf(claim)
 		return class != nil && class.Provisioner == driver
 	})...)
 }

@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -54,12 +52,11 @@ type asker struct {
 	// explained counts the node checks spent on full explanations.
 	explained int
 	events    eventIndex
-	served    map[string]bool
 }
 
-// Explain answers the question.
-func Explain(ctx context.Context, q Question) (*Answer, error) {
-	a := &asker{Question: q, state: q.World.State(), answer: &Answer{Report: &report.Report{Pods: []report.Pod{}}}, served: map[string]bool{}}
+// Ask answers a Question.
+func Ask(ctx context.Context, q Question) (*Answer, error) {
+	a := &asker{Question: q, state: q.World.State(), answer: &Answer{Report: &report.Report{Pods: []report.Pod{}}}}
 	if err := a.check(); err != nil {
 		return nil, err
 	}
@@ -103,11 +100,7 @@ func (a *asker) check() error {
 	case !a.state.Knows(cluster.Node, ""):
 		return fmt.Errorf("--node %s: nodes are not known: %s", a.Node, a.state.Coverage[cluster.Node].Problem)
 	}
-	names := cluster.Names(a.state.Nodes.In(""))
-	if nearest, found := phrase.Nearest(a.Node, names); found {
-		return fmt.Errorf("--node %s: no such node; did you mean %s?", a.Node, nearest)
-	}
-	return fmt.Errorf("--node %s: no such node among %s", a.Node, phrase.Count(len(names), "node"))
+	return fmt.Errorf("--node %s %w", a.Node, whatif.NoSuchNode(a.state, a.Node))
 }
 
 // settled returns the cluster once the controllers and the scheduler have done what they can.
@@ -131,11 +124,4 @@ func (a *asker) gap(subject, message string) {
 	if gap := (report.Gap{Subject: subject, Message: message}); !slices.Contains(a.answer.Report.Gaps, gap) {
 		a.answer.Report.Gaps = append(a.answer.Report.Gaps, gap)
 	}
-}
-
-// selectedBy returns the pods that a Service target selects.
-func (a *asker) selectedBy(service *corev1.Service) []*corev1.Pod {
-	return lists.Filter(a.state.Pods.In(service.Namespace), func(pod *corev1.Pod) bool {
-		return len(service.Spec.Selector) > 0 && labels.SelectorFromValidatedSet(service.Spec.Selector).Matches(labels.Set(pod.Labels))
-	})
 }

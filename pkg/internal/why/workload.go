@@ -13,14 +13,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-const (
-	// A search for one group's fixes costs about as much as nodes times waiting groups. fixEffort
-	// bounds the sum, but a workload that was asked about always gets fewestFixSearches.
-	fixEffort                          = 40_000
-	fewestFixSearches, mostFixSearches = 3, 25
-	// mostScored bounds a workload's placed pods that are scheduled again to check their preferences.
-	mostScored = 10
-)
+// mostScored bounds a workload's placed pods that are scheduled again to check their preferences.
+const mostScored = 10
 
 func (a *asker) oneWorkload(ctx context.Context, s *subject) error {
 	if err := a.examine(ctx, s); err != nil {
@@ -61,7 +55,7 @@ func (a *asker) workloadOnNode(ctx context.Context, s *subject) error {
 	}
 	// Of a DaemonSet's pods, only one is meant for the node.
 	pod := lists.OrElse(lists.Filter(s.pods, func(pod *corev1.Pod) bool {
-		_, _, meant := closestTerm(termsOf(requiredNodeAffinity(&pod.Spec)), a.state.Nodes.Get("", a.Node), byCount)
+		_, _, meant := closestTerm(termsOf(cluster.RequiredNodeAffinity(&pod.Spec)), a.state.Nodes.Get("", a.Node), byCount)
 		return cluster.DaemonSet.Is(s.ref) && cluster.Active(pod) && meant
 	}), pods)[0]
 	in := a.inspect(a.World.Scheduler(), pod)
@@ -70,33 +64,6 @@ func (a *asker) workloadOnNode(ctx context.Context, s *subject) error {
 		a.showNode(in, decision)
 	}
 	return err
-}
-
-// findAllFixes searches fixes for the first few groups. The first of each cause goes before any second.
-func (a *asker) findAllFixes(ctx context.Context, subjects []*subject) error {
-	var leading, following []*group
-	for _, s := range subjects {
-		for _, cause := range s.causes() {
-			if cause[0].verdict == report.VerdictUnschedulable {
-				leading, following = append(leading, cause[0]), append(following, cause[1:]...)
-			}
-		}
-	}
-	searches := min(fixEffort/max(a.state.Nodes.Len()*(len(leading)+len(following)), 1), mostFixSearches)
-	if len(a.Scope.Targets) > 0 {
-		searches = max(searches, fewestFixSearches)
-	}
-	for i, g := range slices.Concat(leading, following) {
-		if i >= searches {
-			g.noFix = "no fix was searched for; ask about this pod"
-			if i < len(leading) {
-				a.gap("fixes", "too many pods wait to search fixes for each; ask about a workload for its own")
-			}
-		} else if err := a.findFixes(ctx, g); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // findForPlaced reports how a workload's placed pods came to their nodes, where that is remarkable.
@@ -178,10 +145,7 @@ func prefixed(prefix, text string) string {
 func (a *asker) shortfall(s *subject) string {
 	active := lists.Filter(s.pods, cluster.Active)
 	unready := lists.Filter(active, func(pod *corev1.Pod) bool { return !cluster.Waiting(pod) && !a.state.Serving(pod) })
-	stranded := lists.Filter(unready, func(pod *corev1.Pod) bool {
-		node := a.state.Nodes.Get("", pod.Spec.NodeName)
-		return node != nil && cluster.Down(node)
-	})
+	stranded := lists.Filter(unready, func(pod *corev1.Pod) bool { return a.state.NodeDown(pod.Spec.NodeName) })
 	var parts []string
 	if n := len(stranded); n > 0 {
 		parts = append(parts, fmt.Sprintf("%d %s", n, phrase.Agree(n, "is on a node that is down", "are on nodes that are down")))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -183,18 +184,9 @@ func mergeLabelKeys(pod *corev1.Pod) {
 
 // affinityTerms lists the pod's affinity and anti-affinity terms, required or not. They share the pod's selectors.
 func affinityTerms(pod *corev1.Pod) []corev1.PodAffinityTerm {
-	var terms []corev1.PodAffinityTerm
-	add := func(required []corev1.PodAffinityTerm, preferred []corev1.WeightedPodAffinityTerm) {
-		terms = append(terms, required...)
-		for _, weighted := range preferred {
-			terms = append(terms, weighted.PodAffinityTerm)
-		}
-	}
-	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAffinity != nil {
-		add(affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
-	}
-	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
-		add(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution)
+	terms := slices.Concat(cluster.Attracting(&pod.Spec), cluster.Repelling(&pod.Spec))
+	for _, weighted := range slices.Concat(cluster.PreferredAttracting(&pod.Spec), cluster.PreferredRepelling(&pod.Spec)) {
+		terms = append(terms, weighted.PodAffinityTerm)
 	}
 	return terms
 }

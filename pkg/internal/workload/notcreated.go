@@ -33,7 +33,7 @@ func NotCreated(ctx context.Context, state *cluster.State, ref report.Ref) (reas
 // makers returns the controllers that make a workload's pods themselves and still want some, newest first.
 func makers(state *cluster.State, ref report.Ref) []cluster.Object {
 	obj := state.Get(ref)
-	template, _ := Template(obj)
+	template, _ := cluster.Template(obj)
 	if template != nil && !cluster.Deployment.Is(ref) && !cluster.CronJob.Is(ref) {
 		return []cluster.Object{obj}
 	}

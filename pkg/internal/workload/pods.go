@@ -23,7 +23,7 @@ func PodOf(owner cluster.Object) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 		Namespace: owner.GetNamespace(), GenerateName: owner.GetName() + "-", OwnerReferences: ControlledBy(owner),
 	}}
-	if template, _ := Template(owner); template != nil {
+	if template, _ := cluster.Template(owner); template != nil {
 		pod.Labels, pod.Annotations, pod.Spec = maps.Clone(template.Labels), maps.Clone(template.Annotations), *template.Spec.DeepCopy()
 	}
 	switch owner := owner.(type) {
@@ -38,7 +38,7 @@ func PodOf(owner cluster.Object) *corev1.Pod {
 
 // SamplePod returns a pod of a controller that the API server can be asked to admit, or nil for other kinds.
 func SamplePod(owner cluster.Object) *corev1.Pod {
-	if template, _ := Template(owner); template == nil {
+	if template, _ := cluster.Template(owner); template == nil {
 		return nil
 	}
 	pod := PodOf(owner)

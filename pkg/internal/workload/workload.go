@@ -26,28 +26,6 @@ func Needs(namespace string) []cluster.Need {
 		cluster.ServiceAccount, cluster.PriorityClass, cluster.RuntimeClass, cluster.ResourceClaimTemplate)...)
 }
 
-// Template returns a controller's pod template and the path to it. Any other object, a pod too, gives nil.
-func Template(obj cluster.Object) (*corev1.PodTemplateSpec, []string) {
-	path := []string{"spec", "template"}
-	switch obj := obj.(type) {
-	case *appsv1.Deployment:
-		return &obj.Spec.Template, path
-	case *appsv1.ReplicaSet:
-		return &obj.Spec.Template, path
-	case *appsv1.StatefulSet:
-		return &obj.Spec.Template, path
-	case *appsv1.DaemonSet:
-		return &obj.Spec.Template, path
-	case *corev1.ReplicationController:
-		return obj.Spec.Template, path
-	case *batchv1.Job:
-		return &obj.Spec.Template, path
-	case *batchv1.CronJob:
-		return &obj.Spec.JobTemplate.Spec.Template, []string{"spec", "jobTemplate", "spec", "template"}
-	}
-	return nil, nil
-}
-
 // Wanted counts the pods that a workload should have now. It reports false if the State cannot tell.
 // A CronJob wants what its running Jobs do, and a custom owner what its children do.
 func Wanted(state *cluster.State, ref report.Ref) (int, bool) {

@@ -41,8 +41,13 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// connection has no default to fall back to.
 func connection() (*rest.Config, error) {
-	return clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
+	kubeconfig, err := os.ReadFile(os.Getenv("KUBECONFIG"))
+	if err != nil {
+		return nil, fmt.Errorf("KUBECONFIG: %w", err)
+	}
+	return clientcmd.RESTConfigFromKubeConfig(kubeconfig)
 }
 
 // readAndDiscard is the floor: the bytes of the pod and node lists, side by side.

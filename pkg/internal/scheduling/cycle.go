@@ -26,14 +26,16 @@ type cycle struct {
 	// refusals holds the plugins that rejected the pod as such, and refusal the first of them.
 	refusals map[string]*fwk.Status
 	refusal  *fwk.Status
-	// allowed narrows the nodes that the scheduler looks at.
+	// allowed narrows the nodes that the scheduler looks at, and among those that are worth a look.
 	allowed *fwk.PreFilterResult
+	among   []string
 }
 
 // begin runs every PreFilter for a pod that has no node.
 func (s *Scheduler) begin(ctx context.Context, pod *corev1.Pod) *cycle {
 	s.engine.current, s.engine.snapshot.namespace = s, pod.Namespace
-	s.nodes.reindex()
+
+	s.engine.work += cycleWork
 	c := &cycle{
 		Scheduler: s, Decision: &Decision{reasons: map[string]int{}},
 		profile: s.engine.profileFor(pod), pod: pod, memory: framework.NewCycleState(),
@@ -72,6 +74,7 @@ func (c *cycle) fail(plugin string, status *fwk.Status) {
 
 // firstRejection filters a node as the scheduler does. It is nil if the node fits.
 func (c *cycle) firstRejection(ctx context.Context, node fwk.NodeInfo) *fwk.Status {
+	c.engine.work++
 	if len(c.nominated[node.Node().Name]) > 0 {
 		return c.checked("a filter", c.profile.RunFilterPluginsWithNominatedPods(ctx, c.memory, c.pod, node))
 	}
@@ -143,9 +146,18 @@ func (c *cycle) candidates() []fwk.NodeInfo {
 	switch {
 	case c.refusal != nil:
 		return nil
+	case c.allowed.AllNodes() && len(c.among) > 0:
+		return c.nodes.named(c.among)
 	case c.allowed.AllNodes():
 		return c.nodes.list
 	default:
 		return c.nodes.named(c.allowed.NodeNames.UnsortedList())
 	}
 }
+
+// cycleWork is about what a cycle costs beyond its filters, in checks of one pod on one node.
+const cycleWork = 300
+
+// Work counts what this scheduler and all its forks have done, in checks of one pod on one node. It lets
+// a search be bounded without a clock.
+func (s *Scheduler) Work() int { return s.engine.work }

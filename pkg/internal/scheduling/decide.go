@@ -76,10 +76,13 @@ func (c *cycle) explain(ctx context.Context, nodes []fwk.NodeInfo) (*Decision, e
 	return c.Decision, ctx.Err()
 }
 
-// Decide finds a node for the pod as quickly as it can, or else tries preemption.
-func (s *Scheduler) Decide(ctx context.Context, pod *corev1.Pod) (*Decision, error) {
+// Decide finds a node for the pod as quickly as it can, or else tries preemption. A caller who knows that
+// all other nodes refuse the pod may name those to look among.
+func (s *Scheduler) Decide(ctx context.Context, pod *corev1.Pod, among ...string) (*Decision, error) {
 	s, pod = s.Without(pod)
+	s.nodes.reindex() // worth it only here, since many pods are decided in a row
 	c := s.begin(ctx, pod)
+	c.among = among
 	if nominated := s.nodes.get(pod.Status.NominatedNodeName); nominated != nil && c.refusal == nil && c.firstRejection(ctx, nominated) == nil {
 		c.Node, c.Tied = nominated.Node().Name, []string{nominated.Node().Name}
 		return c.Decision, ctx.Err()

@@ -48,7 +48,10 @@ type engine struct {
 	gaps       []report.Gap
 	seen       sightings
 	images     imageCensus
+	infos      podInfoCache
+	lodging    lodging
 	clock      uint64
+	work       int
 	logger     klog.Logger
 }
 
@@ -73,7 +76,7 @@ func newEngine(ctx context.Context, s *Scheduler, c *Config) (*engine, error) {
 		return nil, err
 	}
 	e := &engine{
-		current: s, configured: c != nil, logger: klog.FromContext(ctx),
+		current: s, configured: c != nil, logger: klog.FromContext(ctx), infos: podInfoCache{},
 		seen: sightings{lowestPriority: math.MaxInt32, affinityNodes: map[string]sets.Set[string]{}},
 	}
 	e.snapshot, e.devices, e.informers = &snapshot{engine: e}, &devices{engine: e}, e.newInformerFactory(client)

@@ -13,7 +13,7 @@ import (
 // which upstream's cache.Snapshot cannot do.
 type nodeSet struct {
 	list []fwk.NodeInfo
-	// position is never changed, only replaced, so forks share it. It is nil while nodes come and go.
+	// position is never changed, only replaced, so forks share it. It is nil once a node has come or gone, until reindex.
 	position map[string]int
 	private  map[string]bool
 }

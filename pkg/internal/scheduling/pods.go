@@ -21,8 +21,10 @@ func comparePods(a, b *corev1.Pod) int {
 }
 
 // podInfoCache computes requests and affinity terms once for pods that share their spec's memory.
-// A nil cache computes them each time.
+// It is small, because such pods come one after another.
 type podInfoCache map[sharedSpec]*framework.PodInfo
+
+const podInfosKept = 512
 
 type sharedSpec struct {
 	namespace                  string
@@ -41,9 +43,10 @@ func (c podInfoCache) of(pod *corev1.Pod) *framework.PodInfo {
 	// As in the scheduler's cache, a term that does not parse is left out.
 	info, _ := framework.NewPodInfo(pod)
 	info.CalculateResource()
-	if c != nil {
-		c[key] = info
+	if len(c) >= podInfosKept {
+		clear(c)
 	}
+	c[key] = info
 	return info
 }
 

@@ -74,6 +74,19 @@ func (s *Scheduler) Room(pod *corev1.Pod, node string, name corev1.ResourceName)
 	return free, offered
 }
 
+// Preemptible says how much of a resource the pods of lower priority than pod hold on a node.
+func (s *Scheduler) Preemptible(pod *corev1.Pod, node string, name corev1.ResourceName) (held int64) {
+	if Priority(pod) <= s.engine.seen.lowestPriority {
+		return 0
+	}
+	for _, info := range s.nodes.get(node).Pods {
+		if Priority(info.GetPod()) < Priority(pod) {
+			held += Amounts{info.CalculateResource().Resource}.Of(name)
+		}
+	}
+	return held
+}
+
 // Holding is how much of a resource a placed pod takes.
 type Holding struct {
 	Pod    *corev1.Pod

@@ -46,9 +46,8 @@ func New(ctx context.Context, state *cluster.State, config *Config) (*Scheduler,
 		return nil, err
 	}
 	s.nodes = newNodeSet(s.state.Nodes.In(""))
-	infos := podInfoCache{}
 	for pod := range s.state.Pods.All() {
-		s.addPod(pod, infos)
+		s.addPod(pod)
 	}
 	return s, nil
 }
@@ -72,7 +71,7 @@ func (s *Scheduler) Put(obj cluster.Object) {
 	switch obj := obj.(type) {
 	case *corev1.Pod:
 		s.removePod(s.state.Pods.Get(obj.Namespace, obj.Name))
-		s.addPod(obj, nil)
+		s.addPod(obj)
 	case *corev1.Node:
 		s.nodes.put(obj)
 	}
@@ -122,14 +121,14 @@ func (s *Scheduler) touch(kind *cluster.Kind) {
 	s.stamps[kind] = s.engine.clock
 }
 
-func (s *Scheduler) addPod(pod *corev1.Pod, infos podInfoCache) {
+func (s *Scheduler) addPod(pod *corev1.Pod) {
 	if node := pod.Status.NominatedNodeName; node != "" && cluster.Waiting(pod) {
-		s.nominated[node] = append(slices.Clip(s.nominated[node]), infos.of(pod))
+		s.nominated[node] = append(slices.Clip(s.nominated[node]), s.engine.infos.of(pod))
 	}
 	if cluster.Finished(pod) || s.nodes.get(pod.Spec.NodeName) == nil {
 		return
 	}
-	info := infos.of(pod)
+	info := s.engine.infos.of(pod)
 	s.nodes.writable(pod.Spec.NodeName).AddPodInfo(info)
 	s.engine.seen.note(info)
 }

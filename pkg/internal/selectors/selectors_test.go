@@ -56,7 +56,7 @@ func randomSelector(random *rand.Rand) labels.Selector {
 		}
 		written.MatchExpressions = append(written.MatchExpressions, expression)
 	}
-	return parse(written)
+	return Parse(written)
 }
 
 func TestWitnessAgreesWithBruteForce(t *testing.T) {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"iter"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -98,4 +99,16 @@ func unmarshal[T any, P interface {
 }](message []byte) (*T, error) {
 	decoded := new(T)
 	return decoded, P(decoded).Unmarshal(message)
+}
+
+// unmarshalExcept runs the generated decoder on all fields but those with these numbers.
+func unmarshalExcept(into protoObject, message []byte, numbers ...protowire.Number) error {
+	for f := range fieldsOf(message) {
+		if !slices.Contains(numbers, f.number) {
+			if err := into.Unmarshal(f.whole); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

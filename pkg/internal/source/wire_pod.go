@@ -3,8 +3,10 @@ package source
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 )
@@ -15,15 +17,18 @@ const (
 
 	metaName, metaNamespace, metaUID, metaResourceVersion, metaGeneration   = 1, 3, 5, 6, 7
 	metaCreated, metaDeleted, metaGrace, metaAnnotations, metaManagedFields = 8, 9, 10, 12, 17
+	metaLabels                                                              = 11
 	managedTime, mapKey                                                     = 4, 1
 
 	specVolumes, specContainers, specNodeName, specHostname, specAffinity, specInitContainers = 1, 2, 10, 16, 18, 20
 	volumeName, volumeSource, sourceProjected, mountName                                      = 1, 2, 26, 1
 	containerCommand, containerArgs, containerEnv, containerMounts, containerEnvFrom          = 3, 4, 7, 9, 19
+	containerImage, containerResources                                                        = 2, 8
 
 	statusConditions, statusHostIP, statusContainers, statusInitContainers, statusPodIPs, statusHostIPs = 2, 5, 8, 10, 12, 16
 	conditionType, conditionStatus                                                                      = 1, 2
 	runState, runLastState, runRestarts, runImageID, runContainerID, runMounts                          = 2, 3, 5, 7, 8, 12
+	runAllocated, runResources                                                                          = 10, 11
 )
 
 // podDecoder gives what Unmarshal and cluster.Prune would, in a fraction of the time and memory.
@@ -31,17 +36,18 @@ const (
 type podDecoder struct {
 	// namespace is that of the last pod. Affinity terms mean something else in the next, so nothing is shared with it.
 	namespace  string
-	metadata   memo[*corev1.Pod]
-	specs      memo[*corev1.Pod]
+	metadata   memo[*metav1.ObjectMeta]
+	specs      memo[*corev1.PodSpec]
 	affinities memo[*corev1.Affinity]
 	containers memo[*corev1.ContainerStatus]
+	variants   *variantDecoder
 	// own and shared are scratch space.
 	own, shared []byte
 }
 
 func newPodDecoder() *podDecoder {
 	return &podDecoder{
-		metadata: memo[*corev1.Pod]{}, specs: memo[*corev1.Pod]{},
+		metadata: memo[*metav1.ObjectMeta]{}, specs: memo[*corev1.PodSpec]{}, variants: newVariantDecoder(),
 		affinities: memo[*corev1.Affinity]{}, containers: memo[*corev1.ContainerStatus]{},
 	}
 }
@@ -96,12 +102,8 @@ func (d *podDecoder) decodeMetadata(pod *corev1.Pod, message []byte) error {
 			d.shared = append(d.shared, f.whole...)
 		}
 	}
-	alike, err := d.metadata.decode(d.shared, func(message []byte) (*corev1.Pod, error) {
-		alike := &corev1.Pod{}
-		defer cluster.Prune(alike)
-		return alike, alike.ObjectMeta.Unmarshal(message)
-	})
-	if pod.ObjectMeta = alike.ObjectMeta; pod.Namespace != d.namespace {
+	alike, err := d.metadata.decode(d.shared, d.variants.metadata)
+	if pod.ObjectMeta = *alike; pod.Namespace != d.namespace {
 		d.namespace = pod.Namespace
 		clear(d.specs)
 		clear(d.affinities)
@@ -126,12 +128,8 @@ func (d *podDecoder) decodeSpec(pod *corev1.Pod, message []byte) (err error) {
 			d.shared = append(d.shared, f.whole...)
 		}
 	}
-	alike, err := d.specs.decode(d.shared, func(message []byte) (*corev1.Pod, error) {
-		alike := &corev1.Pod{}
-		defer cluster.Prune(alike)
-		return alike, alike.Spec.Unmarshal(message)
-	})
-	pod.Spec = alike.Spec
+	alike, err := d.specs.decode(d.shared, d.variants.spec)
+	pod.Spec = *alike
 	pod.Spec.NodeName = string(node)
 	if err == nil && affinity != nil {
 		pod.Spec.Affinity, err = d.affinities.decode(affinity, unmarshal[corev1.Affinity])
@@ -155,6 +153,9 @@ func keepOfContainer(f field, tokenVolume []byte) bool {
 	return true
 }
 
+// usualConditions is how many a running pod keeps: Ready and PodScheduled.
+const usualConditions = 2
+
 func (d *podDecoder) decodeStatus(status *corev1.PodStatus, message []byte) (err error) {
 	for f := range fieldsOf(message) {
 		switch f.number {
@@ -163,10 +164,13 @@ func (d *podDecoder) decodeStatus(status *corev1.PodStatus, message []byte) (err
 			status.ContainerStatuses, err = d.appendContainerStatus(status.ContainerStatuses, f.value)
 		case statusInitContainers:
 			status.InitContainerStatuses, err = d.appendContainerStatus(status.InitContainerStatuses, f.value)
-		default:
-			if f.number != statusConditions || !isPassedStep(f.value) {
+		case statusConditions:
+			if !isPassedStep(f.value) {
+				status.Conditions = slices.Grow(status.Conditions, max(usualConditions-len(status.Conditions), 0))
 				err = status.Unmarshal(f.whole)
 			}
+		default:
+			err = status.Unmarshal(f.whole)
 		}
 		if err != nil {
 			return err
@@ -191,7 +195,7 @@ func (d *podDecoder) appendContainerStatus(statuses []corev1.ContainerStatus, me
 			d.shared = append(d.shared, f.whole...)
 		}
 	}
-	alike, err := d.containers.decode(d.shared, unmarshal[corev1.ContainerStatus])
+	alike, err := d.containers.decode(d.shared, d.variants.containerStatus)
 	statuses = append(statuses, *alike)
 	return statuses, errors.Join(err, statuses[len(statuses)-1].Unmarshal(d.own))
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -108,6 +109,33 @@ func TestAlikePodsShareTheirParts(t *testing.T) {
 	}
 	if !cluster.CreatedWithNodeName(b) {
 		t.Error("what managedFields showed was lost")
+	}
+}
+
+func TestPodsThatDifferShareWhatDoesNot(t *testing.T) {
+	decode := newProtoDecoder(cluster.Pod.GroupVersionKind, withoutManagedFields)
+	read := func(n int) *corev1.Pod {
+		pod := replica(n)
+		container := &pod.Spec.Containers[0]
+		pod.Labels["index"], container.Image, container.Ports = fmt.Sprint(n), fmt.Sprint("web:", n), []corev1.ContainerPort{{ContainerPort: 80}}
+		container.Resources = corev1.ResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceCPU: *apiresource.NewQuantity(int64(n), apiresource.DecimalSI)},
+			Limits:   corev1.ResourceList{corev1.ResourceCPU: apiresource.MustParse("9")},
+		}
+		pod.Status.ContainerStatuses[0].AllocatedResources = container.Resources.Requests
+		return checkAgainstPlain(t, cluster.Pod, decode, marshal(t, pod)).(*corev1.Pod)
+	}
+	same := func(a, b corev1.ResourceList) bool {
+		return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
+	}
+	a, b := read(1), read(2)
+	first, second := a.Spec.Containers[0], b.Spec.Containers[0]
+	if &first.Ports[0] != &second.Ports[0] || &a.OwnerReferences[0] != &b.OwnerReferences[0] || !same(first.Resources.Limits, second.Resources.Limits) ||
+		!same(first.Resources.Requests, a.Status.ContainerStatuses[0].AllocatedResources) {
+		t.Error("equal parts are not shared")
+	}
+	if first.Image != "web:1" || a.Labels["index"] != "1" || first.Resources.Requests.Cpu().Value() != 1 {
+		t.Errorf("the second pod changed the first: %v", a)
 	}
 }
 

@@ -57,7 +57,7 @@ func screenOf(t *testing.T, answer *spread.Answer) string {
 	t.Helper()
 	var text strings.Builder
 	page := &render.Page{}
-	page.Spread(answer)
+	render.Spread(page, answer)
 	if _, err := page.WriteTo(&text); err != nil {
 		t.Fatal(err)
 	}

@@ -58,7 +58,7 @@ func (r *run) allowance(unit report.Ref, pods []*corev1.Pod) int {
 	allowed := maxWaiting + len(r.owed[unit])
 	for _, pod := range pods {
 		// A pod that names its node is never refused, so nothing else would stop their number.
-		if _, replacement := r.replaces[cluster.RefOf(pod)]; simulated(pod) && !replacement && (cluster.Waiting(pod) || cluster.CreatedWithNodeName(pod)) {
+		if _, replacement := r.replaces[nameOf(pod)]; simulated(pod) && !replacement && (cluster.Waiting(pod) || cluster.CreatedWithNodeName(pod)) {
 			allowed--
 		}
 	}
@@ -107,7 +107,7 @@ func (w *World) repay(pod *corev1.Pod) {
 	if i < 0 {
 		return
 	}
-	w.replaces[cluster.RefOf(pod)] = cluster.RefOf(owed[i])
+	w.replaces[nameOf(pod)] = owed[i]
 	if w.owed[unit] = owed[i+1:]; i > 0 {
 		w.owed[unit] = slices.Concat(owed[:i], owed[i+1:])
 	}

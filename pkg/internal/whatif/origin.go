@@ -20,6 +20,9 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
+// injectionsKept is enough for the workloads that a search tries again and again. Each holds two pods.
+const injectionsKept = 128
+
 // origin is the cluster before any change, and what is worked out from it once for all forks.
 type origin struct {
 	scheduler *scheduling.Scheduler
@@ -111,6 +114,9 @@ func (o *origin) injection(ctx context.Context, owner, parent cluster.Object) wo
 		return workload.Injection{}
 	}
 	if _, found := o.injections[model.GetUID()]; !found {
+		if len(o.injections) >= injectionsKept {
+			clear(o.injections)
+		}
 		o.injections[model.GetUID()] = workload.InjectionIn(ctx, o.state, model, pods[model.GetUID()])
 	}
 	return o.injections[model.GetUID()]

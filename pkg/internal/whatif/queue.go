@@ -43,9 +43,9 @@ func (r *run) schedule(ctx context.Context) error {
 	}
 	slices.SortFunc(waiting, compareQueued)
 	for _, entry := range waiting {
-		refused, err := r.stillRefused(ctx, entry)
-		if err == nil && !refused {
-			err = r.try(ctx, entry)
+		among, anywhere, err := r.worthTrying(ctx, entry)
+		if err == nil && (anywhere || len(among) > 0) {
+			err = r.try(ctx, entry, among)
 		}
 		if err != nil {
 			return err
@@ -59,15 +59,16 @@ func (w *World) Served(schedulerName string) bool {
 	return w.scheduler.HasProfile(schedulerName) || w.origin.index().schedulers.Has(schedulerName)
 }
 
-func (r *run) try(ctx context.Context, entry *queued) error {
+func (r *run) try(ctx context.Context, entry *queued, among []string) error {
 	pod := entry.pod
-	decision, err := r.scheduler.Decide(ctx, pod)
+	decision, err := r.scheduler.Decide(ctx, pod, among...)
 	if err != nil {
 		return err
 	}
 	node := r.destination(decision)
 	switch {
 	case node == "":
+		r.refusals[entry.likeness()] = refusal{seen: len(r.journal)}
 	case !r.up(node):
 		r.gap(cluster.Node.Resource, "%s tolerates nodes that are down, so the scheduler would send its pods to one, where they cannot run",
 			cluster.Short(r.state.Top(pod)))
@@ -77,7 +78,6 @@ func (r *run) try(ctx context.Context, entry *queued) error {
 	default:
 		return r.place(ctx, pod, node)
 	}
-	r.refusals[entry.likeness()] = len(r.journal)
 	return nil
 }
 

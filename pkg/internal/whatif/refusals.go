@@ -6,22 +6,18 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 )
 
-// Like the scheduler's queueing hints, this file only says when asking again would be in vain.
+// Like the scheduler's queueing hints, this file only says where asking again would be in vain.
 
-const (
-	// longJournal is the length past which a fork starts afresh rather than copy it.
-	longJournal = 4096
-	// manyNodes is how many changed nodes are looked at before the scheduler is simply asked.
-	manyNodes = 256
-)
+// longJournal is the length past which a fork starts afresh rather than copy it.
+const longJournal = 4096
 
 // event is a change to a node, or to a pod on it.
 type event struct {
@@ -34,24 +30,33 @@ type event struct {
 // anything is a change that may matter to every pod.
 var anything event
 
-// stillRefused reports whether a pod like this one was refused, and nothing that matters has happened since.
-func (r *run) stillRefused(ctx context.Context, entry *queued) (bool, error) {
+// refusal says that no node took some kind of pod, and which may have opened to it since.
+type refusal struct {
+	// seen is how much of the journal has been taken into account.
+	seen int
+	open []string
+}
+
+// worthTrying returns the only nodes that may take a pod like one that was refused. If it was not,
+// or too much has happened since, it reports that any node may.
+func (r *run) worthTrying(ctx context.Context, entry *queued) (nodes []string, anywhere bool, err error) {
 	if len(r.refusals) == 0 && !entry.original {
-		return false, nil
+		return nil, true, nil
 	}
 	kind := entry.likeness()
-	since, refused := r.refusals[kind]
-	if !refused && !entry.original || r.mayHelp(r.journal[since:], entry.pod) {
+	known, refused := r.refusals[kind]
+	events := r.journal[known.seen:]
+	if !refused && !entry.original || r.mayHelpAnywhere(events, entry.pod) {
 		delete(r.refusals, kind)
-		return false, nil
+		return nil, true, nil
 	}
 	if !refused {
 		if refused, err := r.origin.refuses(ctx, entry); err != nil || !refused {
-			return false, err
+			return nil, true, err
 		}
 	}
-	r.refusals[kind] = len(r.journal)
-	return true, nil
+	r.refusals[kind] = refusal{seen: len(r.journal), open: r.openAfter(events, known.open, entry.pod)}
+	return r.refusals[kind].open, false, nil
 }
 
 func (o *origin) refuses(ctx context.Context, entry *queued) (bool, error) {
@@ -65,8 +70,8 @@ func (o *origin) refuses(ctx context.Context, entry *queued) (bool, error) {
 	return o.refused[entry.likeness()], nil
 }
 
-// mayHelp reports whether any of these events may have opened a node to pod.
-func (r *run) mayHelp(events []event, pod *corev1.Pod) bool {
+// mayHelpAnywhere reports whether any of these events may have opened to pod another node than its own.
+func (r *run) mayHelpAnywhere(events []event, pod *corev1.Pod) bool {
 	if len(events) == 0 {
 		return false
 	}
@@ -74,22 +79,32 @@ func (r *run) mayHelp(events []event, pod *corev1.Pod) bool {
 		// Its default constraints and disabled filters are not known here.
 		return true
 	}
-	watched, roomier := r.watchedBy(pod), sets.New[string]()
+	watched := r.watchedBy(pod)
+	return slices.ContainsFunc(events, func(e event) bool {
+		if e.pod == nil {
+			return e == anything || len(watched) > 0
+		}
+		return slices.ContainsFunc(watched, func(matches func(*corev1.Pod) bool) bool { return matches(e.pod) }) ||
+			r.repels(e.pod, pod) || e.freed && hasClaims(pod) && hasClaims(e.pod)
+	})
+}
+
+// openAfter updates a sorted list of the nodes that may take pod: events open some, and fill others.
+func (r *run) openAfter(events []event, open []string, pod *corev1.Pod) []string {
+	var changed []string
 	for _, e := range events {
-		switch {
-		case e == anything, e.pod == nil && len(watched) > 0, len(roomier) > manyNodes:
-			return true
-		case e.pod == nil:
-			roomier.Insert(e.node)
-		case slices.ContainsFunc(watched, func(matches func(*corev1.Pod) bool) bool { return matches(e.pod) }), r.repels(e.pod, pod):
-			return true
-		case e.freed && hasClaims(pod) && hasClaims(e.pod):
-			return true
-		case e.freed:
-			roomier.Insert(e.node)
+		if _, wasOpen := slices.BinarySearch(open, e.node); wasOpen || e.pod == nil || e.freed {
+			changed = append(changed, e.node)
 		}
 	}
-	return slices.ContainsFunc(roomier.UnsortedList(), func(node string) bool { return r.mayTake(node, pod) })
+	if len(changed) == 0 {
+		return open
+	}
+	slices.Sort(changed)
+	unchanged := lists.Except(open, func(node string) bool { _, found := slices.BinarySearch(changed, node); return found })
+	open = append(unchanged, lists.Filter(slices.Compact(changed), r.mayTake(pod))...)
+	slices.Sort(open)
+	return open
 }
 
 // watchedBy returns a test for the pods that each of pod's required rules counts.
@@ -119,29 +134,19 @@ func hasClaims(pod *corev1.Pod) bool {
 	return len(pod.Spec.ResourceClaims) > 0 || len(scheduling.ClaimNames(pod)) > 0
 }
 
-// mayTake is false if the node's labels, its taints or its room rule the pod out, whatever it may preempt.
-func (r *run) mayTake(name string, pod *corev1.Pod) bool {
-	node := r.state.Nodes.Get("", name)
-	if node == nil || len(scheduling.BarringTaints(pod, node)) > 0 {
-		return false
-	}
-	if matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node); !matches {
-		return false
-	}
-	needs := scheduling.Requests(pod)
-	for _, resource := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-		free, _ := r.scheduler.Room(pod, name, resource)
-		if needs.Of(resource) == 0 || needs.Of(resource) <= free {
-			continue
-		}
-		for _, other := range r.scheduler.PodsOn(name) {
-			if scheduling.Priority(other) < scheduling.Priority(pod) {
-				free += scheduling.Held(other).Of(resource)
-			}
-		}
-		if needs.Of(resource) > free {
+// mayTake returns a test that is false if a node's labels, taints or room rule the pod out, whatever it may preempt.
+func (r *run) mayTake(pod *corev1.Pod) func(node string) bool {
+	affinity, needs := nodeaffinity.GetRequiredNodeAffinity(pod), scheduling.Requests(pod)
+	return func(name string) bool {
+		node := r.state.Nodes.Get("", name)
+		if node == nil || len(scheduling.BarringTaints(pod, node)) > 0 {
 			return false
 		}
+		matches, _ := affinity.Match(node)
+		return matches && lists.Every([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory}, func(resource corev1.ResourceName) bool {
+			free, _ := r.scheduler.Room(pod, name, resource)
+			need := needs.Of(resource)
+			return need == 0 || need <= free || need <= free+r.scheduler.Preemptible(pod, name, resource)
+		})
 	}
-	return true
 }

@@ -95,7 +95,7 @@ func (w *World) open() {
 func (w *World) remove(pod *corev1.Pod) {
 	w.track(pod, nil)
 	w.scheduler.Delete(cluster.RefOf(pod))
-	delete(w.replaces, cluster.RefOf(pod))
+	delete(w.replaces, nameOf(pod))
 	storeAll(w, workload.Refund(w.state, pod))
 	w.releaseClaims(pod)
 }
@@ -109,7 +109,7 @@ func (w *World) terminate(pod *corev1.Pod) {
 	terminating := *pod
 	terminating.DeletionTimestamp = new(metav1.NewTime(w.now))
 	w.store(&terminating)
-	delete(w.replaces, cluster.RefOf(pod))
+	delete(w.replaces, nameOf(pod))
 }
 
 // displace notes that a pod is about to go against its controller's will.
@@ -125,10 +125,11 @@ func (w *World) displace(pod *corev1.Pod) {
 	}
 }
 
-// originalOf returns the real pod that pod stands for, or else pod.
-func (w *World) originalOf(pod *corev1.Pod) *corev1.Pod {
-	original := w.replaces[cluster.RefOf(pod)]
-	return cmp.Or(w.origin.state.Pods.Get(original.Namespace, original.Name), pod)
+// originalOf returns the pod that pod stands for, or else pod.
+func (w *World) originalOf(pod *corev1.Pod) *corev1.Pod { return cmp.Or(w.replaces[nameOf(pod)], pod) }
+
+func nameOf(pod *corev1.Pod) types.NamespacedName {
+	return types.NamespacedName{Namespace: pod.Namespace, Name: pod.Name}
 }
 
 // unitOf names the controller that is reconciled when obj changes: its own, or a ReplicaSet's Deployment.

@@ -3,6 +3,7 @@
 package whatif
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -56,9 +58,9 @@ type backlog struct {
 	unpublished map[report.Ref]*corev1.Pod
 	// stale holds the Services and budgets whose pods must be looked for afresh.
 	stale sets.Set[report.Ref]
-	// journal lists what may have made room, and refusals how much of it each kind of pod has seen in vain.
+	// journal lists what may have made room, and refusals what each kind of pod that found none can make of it.
 	journal  []event
-	refusals map[Likeness]int
+	refusals map[Likeness]refusal
 }
 
 // record is what the simulation has done.
@@ -66,7 +68,7 @@ type record struct {
 	// placed holds the real pods that it gave a node.
 	placed sets.Set[types.UID]
 	// replaces maps each replacement to the real pod that it stands for.
-	replaces    map[report.Ref]report.Ref
+	replaces    map[types.NamespacedName]*corev1.Pod
 	preemptions map[types.UID]*report.Preemption
 	// named counts the pods that were named after each prefix.
 	named map[string]int
@@ -74,6 +76,7 @@ type record struct {
 	applied map[report.Ref]time.Time
 	// admissions holds what the API server made of a workload's pod in a dry run.
 	admissions map[report.Ref]admission
+	added      []addedNode
 	gaps       []report.Gap
 	findings   []report.Finding
 }
@@ -95,10 +98,10 @@ func New(scheduler *scheduling.Scheduler) *World {
 		holders: selectors.New(start.state),
 		backlog: backlog{
 			touched: map[report.Ref]time.Time{}, owed: map[report.Ref][]*corev1.Pod{}, changedNodes: map[string]*corev1.Node{},
-			unpublished: map[report.Ref]*corev1.Pod{}, stale: sets.New[report.Ref](), refusals: map[Likeness]int{},
+			unpublished: map[report.Ref]*corev1.Pod{}, stale: sets.New[report.Ref](), refusals: map[Likeness]refusal{},
 		},
 		record: record{
-			placed: sets.New[types.UID](), replaces: map[report.Ref]report.Ref{}, preemptions: map[types.UID]*report.Preemption{},
+			placed: sets.New[types.UID](), replaces: map[types.NamespacedName]*corev1.Pod{}, preemptions: map[types.UID]*report.Preemption{},
 			named: map[string]int{}, applied: map[report.Ref]time.Time{}, admissions: map[report.Ref]admission{},
 		},
 	}
@@ -116,11 +119,12 @@ func (w *World) Fork() *World {
 		journal: slices.Clip(w.journal), refusals: maps.Clone(w.refusals),
 	}
 	if len(w.journal) > longJournal {
-		fork.journal, fork.refusals = []event{anything}, map[Likeness]int{}
+		fork.journal, fork.refusals = []event{anything}, map[Likeness]refusal{}
 	}
 	fork.record = record{
 		placed: maps.Clone(w.placed), replaces: maps.Clone(w.replaces), preemptions: maps.Clone(w.preemptions), named: maps.Clone(w.named),
-		applied: maps.Clone(w.applied), admissions: maps.Clone(w.admissions), gaps: slices.Clip(w.gaps), findings: slices.Clip(w.findings),
+		applied: maps.Clone(w.applied), admissions: maps.Clone(w.admissions),
+		added: slices.Clip(w.added), gaps: slices.Clip(w.gaps), findings: slices.Clip(w.findings),
 	}
 	return &fork
 }
@@ -138,11 +142,10 @@ func simulated(obj cluster.Object) bool { return strings.HasPrefix(string(obj.Ge
 
 // Displaced returns the replacements, as they stand now, of pods that were lost, drained, evicted or preempted.
 func (w *World) Displaced() []*corev1.Pod {
-	var pods []*corev1.Pod
-	for _, ref := range sortedRefs(w.replaces) {
-		pods = append(pods, w.state.Pods.Get(ref.Namespace, ref.Name))
-	}
-	return pods
+	names := slices.SortedFunc(maps.Keys(w.replaces), func(a, b types.NamespacedName) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return lists.Map(names, func(name types.NamespacedName) *corev1.Pod { return w.state.Pods.Get(name.Namespace, name.Name) })
 }
 
 // Unreplaced returns the displaced pods whose controller still wants a replacement but has made none:
@@ -158,7 +161,7 @@ func (w *World) Unreplaced() []*corev1.Pod {
 // ReplacementOf returns the pod that stands for a displaced one, or nil.
 func (w *World) ReplacementOf(pod report.Ref) *corev1.Pod {
 	for replacement, original := range w.replaces {
-		if original == pod {
+		if cluster.RefOf(original) == pod {
 			return w.state.Pods.Get(replacement.Namespace, replacement.Name)
 		}
 	}

@@ -28,7 +28,8 @@ type group struct {
 	in       *inspector
 	decision *scheduling.Decision
 	// rejected holds the nodes that do not fit, by their obstacles, nearest to fitting first.
-	rejected [][]rejectedNode
+	rejected  [][]rejectedNode
+	flattened []rejectedNode
 	// doubts names what is missing to promise a fit.
 	doubts []string
 	// said is the cluster scheduler's own refusal, and disputed the part that decision lacks.
@@ -38,6 +39,8 @@ type group struct {
 	// blocksRollout is set when they would fit if an old pod of their workload went.
 	blocksRollout bool
 
+	// searched is set once candidates have been looked for.
+	searched    bool
 	candidates  []candidate
 	knownDown   []*corev1.Node
 	knownShapes []report.AddNodes
@@ -197,10 +200,15 @@ func nearestFirst(nodes []rejectedNode) [][]rejectedNode {
 func (g *group) keepSample() {
 	g.downNodes()
 	g.shapes()
-	g.decision.Nodes = nil
+	g.decision.Nodes, g.flattened = nil, nil
 	for i, nodes := range g.rejected {
 		g.rejected[i] = slices.Clone(lists.First(nodes, mostNodesChanged+1))
 	}
 }
 
-func (g *group) allRejected() []rejectedNode { return slices.Concat(g.rejected...) }
+func (g *group) allRejected() []rejectedNode {
+	if g.flattened == nil {
+		g.flattened = slices.Concat(g.rejected...)
+	}
+	return g.flattened
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -66,7 +67,55 @@ func (p *prover) grow(ctx context.Context, start attempt) attempt {
 	if best.places == start.places {
 		return start
 	}
-	return p.try(ctx, best.steps)
+	return p.replay(ctx, best)
+}
+
+// replay plays the steps of a grown attempt from the start, without the nodes that stayed empty if that
+// loses nothing. The nodes that the fewest workloads can use come first, or their pods would take the
+// nodes that others need.
+func (p *prover) replay(ctx context.Context, grown attempt) attempt {
+	takers := map[*report.AddNodes]int{}
+	if nodes := lists.Filter(grown.steps, remedy.addsNodes); len(nodes) > 1 && len(p.tops) > 1 {
+		for _, step := range nodes {
+			fits := probe(ctx, grown.world, *step.newNodes)
+			takers[step.newNodes] = lists.Count(p.tops, func(top report.Ref) bool {
+				return len(grown.after[top].pods) > 0 && fits(newest(grown.after[top].pods))
+			})
+		}
+	}
+	steps := slices.SortedStableFunc(slices.Values(grown.steps), func(a, b remedy) int { return takers[a.newNodes] - takers[b.newNodes] })
+	var fewer []remedy
+	idle := 0
+	for _, step := range steps {
+		if step.addsNodes() {
+			nodes := *step.newNodes
+			spare := grown.world.IdleNodes(nodes.Like, nodes.Zone) - p.base.IdleNodes(nodes.Like, nodes.Zone)
+			nodes.Count = min(nodes.Count-spare, nodes.Count)
+			if idle += spare; nodes.Count <= 0 {
+				continue
+			}
+			step = p.addNodes(nodes)
+		}
+		fewer = append(fewer, step)
+	}
+	if idle > 0 {
+		if result := p.try(ctx, fewer); result.places >= grown.places {
+			return result
+		}
+	}
+	return p.try(ctx, steps)
+}
+
+// probe returns a test of whether a pod would fit a new node of that shape.
+func probe(ctx context.Context, world *whatif.World, shape report.AddNodes) func(*corev1.Pod) bool {
+	w := world.Fork()
+	names, err := w.AddNodes(shape.Like, 1, shape.Zone)
+	return func(pod *corev1.Pod) bool { return err == nil && w.Scheduler().Check(ctx, pod, names[0]).Feasible() }
+}
+
+// newest returns the pod that has the template as the steps so far have left it.
+func newest(pods []*corev1.Pod) *corev1.Pod {
+	return slices.MaxFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 }
 
 func (p *prover) withNodes(steps []remedy, shapes []report.AddNodes, each int) []remedy {
@@ -91,9 +140,7 @@ func (p *prover) usefulShapes(ctx context.Context, current attempt) (useful []re
 	probes := map[report.AddNodes]func(*corev1.Pod) bool{}
 	fits := func(shape report.AddNodes, pod *corev1.Pod) bool {
 		if _, known := probes[shape]; !known {
-			w := current.world.Fork()
-			names, err := w.AddNodes(shape.Like, 1, shape.Zone)
-			probes[shape] = func(pod *corev1.Pod) bool { return err == nil && w.Scheduler().Check(ctx, pod, names[0]).Feasible() }
+			probes[shape] = probe(ctx, current.world, shape)
 		}
 		return probes[shape](pod)
 	}
@@ -102,8 +149,7 @@ func (p *prover) usefulShapes(ctx context.Context, current attempt) (useful []re
 		if len(left) == 0 {
 			continue
 		}
-		// The newest pod has the template as the steps so far have left it.
-		pod := slices.MaxFunc(left, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		pod := newest(left)
 		if helping := lists.Filter(same[0].shapes(), func(shape report.AddNodes) bool { return fits(shape, pod) }); len(helping) > 0 {
 			useful, waiting = append(useful, helping...), waiting+len(left)
 		}

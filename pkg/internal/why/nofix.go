@@ -50,7 +50,7 @@ func (a *asker) whyNoFix(g *group) string {
 
 // wouldNotHelp simulates the remedies that people try first, and names those that place nothing.
 func (a *asker) wouldNotHelp(ctx context.Context, g *group) []string {
-	if !g.proven() || len(g.doubts) > 0 || g.candidates == nil {
+	if !g.proven() || len(g.doubts) > 0 || !g.searched {
 		return nil
 	}
 	p, err := a.newProver(ctx, g)

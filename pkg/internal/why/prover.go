@@ -14,12 +14,12 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// searchEffort bounds the search for more or fewer steps, in checks of one pod on one node. Placing a
-// pod costs about as much as placementEffort of them.
+// searchEffort bounds the search for more or fewer steps, in units of the scheduler's Work. Adding a
+// node costs about as much as nodeEffort of them.
 const (
-	searchEffort    = 1_000_000
-	placementEffort = 300
-	leastEffort     = 2000
+	searchEffort = 1_000_000
+	nodeEffort   = 300
+	leastEffort  = 2000
 )
 
 // prover plays steps on the cluster, and counts what they do for some groups of waiting pods.
@@ -68,6 +68,7 @@ func (p *prover) try(ctx context.Context, steps []remedy) attempt {
 // resume plays more stages after an attempt. If one fails, the attempt stays as it was.
 func (p *prover) resume(ctx context.Context, from attempt, stages [][]remedy) attempt {
 	w := from.world.Fork()
+	defer p.charge(w.Scheduler().Work())
 	for _, stage := range stages {
 		if len(stage) > 0 && (playAll(ctx, w, stage) != nil || w.Settle(ctx) != nil) {
 			return from
@@ -80,8 +81,13 @@ func (p *prover) resume(ctx context.Context, from attempt, stages [][]remedy) at
 			result.places += p.gain(result, top)
 		}
 	}
-	p.effort -= max(len(stages)*p.state.Nodes.Len()*len(p.groups)+placementEffort*(result.places-from.places), leastEffort)
+	p.effort -= nodeEffort * max(w.State().Nodes.Len()-from.world.State().Nodes.Len(), 0)
 	return result
+}
+
+// charge takes from the effort what the scheduler has done since its Work was at start, and the copy that it ran on.
+func (p *prover) charge(start int) {
+	p.effort -= max(p.base.Scheduler().Work()-start+p.state.Nodes.Len(), leastEffort)
 }
 
 func waitsIn(w *whatif.World) func(*corev1.Pod) bool {

@@ -54,8 +54,8 @@ type search struct {
 
 // candidatesFor returns what might place the group's pods, least invasive first.
 func (p *prover) candidatesFor(ctx context.Context, g *group) []candidate {
-	if g.candidates == nil {
-		g.candidates = p.seek(ctx, g, func(remedy) bool { return true })
+	if !g.searched {
+		g.searched, g.candidates = true, p.seek(ctx, g, func(remedy) bool { return true })
 	}
 	return g.candidates
 }
@@ -68,7 +68,8 @@ func (p *prover) seek(ctx context.Context, g *group, wanted func(remedy) bool) [
 	}
 	a, base := p.asker, p.sketchPad
 	pod, top := g.pods[0], a.state.Top(g.pods[0])
-	found := []candidate{}
+	var found []candidate
+	defer p.charge(base.Scheduler().Work())
 	explore := func(w *whatif.World, nodes []string, chosen ...remedy) {
 		s := &search{asker: a, nodes: nodes, podEditable: a.editable(top), wanted: wanted}
 		s.extend(ctx, w, pod, chosen)

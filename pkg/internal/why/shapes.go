@@ -2,13 +2,13 @@ package why
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -40,8 +40,12 @@ func (g *group) findShapes() []report.AddNodes {
 		offers string
 	}
 	for _, same := range lists.Group(lists.OrElse(lists.Filter(up, meant), lists.OrElse(lists.Filter(all, meant), up)), func(node rejectedNode) size {
-		offered := scheduling.AmountsOf(node.Node.Status.Allocatable)
-		return size{cluster.Zone(node.Node), fmt.Sprint(lists.Map(requested, offered.Of))}
+		var offers []byte
+		for _, name := range requested {
+			_, offered := g.room(node, name)
+			offers = binary.AppendVarint(offers, offered)
+		}
+		return size{cluster.Zone(node.Node), string(offers)}
 	}) {
 		zones := []string{cluster.Zone(same[0].Node)}
 		if zones[0] != "" && !slices.Contains(liveZones, zones[0]) && len(liveZones) > 0 {

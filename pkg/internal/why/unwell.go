@@ -1,8 +1,6 @@
 package why
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -168,33 +166,4 @@ func (a *asker) findStuck(s *subject) {
 	a.find(finding)
 	s.troubles = append(s.troubles, fmt.Sprintf("%s %s stuck Terminating on %s", phrase.Few(cluster.Names(pods)), phrase.Agree(len(pods), "is", "are"), pod.Spec.NodeName))
 	s.unwell = append(s.unwell, pods...)
-}
-
-func (a *asker) findNotCreated(ctx context.Context, s *subject) {
-	if s.some || cluster.Pod.Is(s.ref) || !a.state.Knows(cluster.Pod, s.ref.Namespace) {
-		return
-	}
-	missing := cmp.Or(max(s.wanted-lists.Count(s.pods, cluster.Active), 0), a.missingOfNewRevision(s))
-	if missing == 0 {
-		return
-	}
-	if reason, blocked := workload.NotCreated(ctx, a.state, s.ref); blocked {
-		text := fmt.Sprintf("cannot create %s: %s", phrase.Count(missing, "pod"), strings.TrimSuffix(reason, "."))
-		a.find(report.PodsNotCreated.Finding(cluster.Short(s.ref)+" "+text+".",
-			"Change the pod template, or what refuses it. The controller tries again by itself.", s.ref))
-		s.troubles = append(s.troubles, text)
-	}
-}
-
-// missingOfNewRevision counts the pods that a rollout has asked for and not got, while the old ones make up the number.
-func (a *asker) missingOfNewRevision(s *subject) int {
-	if !cluster.Deployment.Is(s.ref) || len(s.pods) == 0 {
-		return 0
-	}
-	rollout, rolling := workload.RolloutOf(a.state, s.ref)
-	if !rolling {
-		return 0
-	}
-	wanted, _ := workload.Wanted(a.state, rollout.New.Owner)
-	return max(wanted-lists.Count(rollout.New.Pods, cluster.Active), 0)
 }

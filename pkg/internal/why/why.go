@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
@@ -52,11 +53,12 @@ type asker struct {
 	// explained counts the node checks spent on full explanations.
 	explained int
 	events    eventIndex
+	short     map[string]sets.Set[report.Ref]
 }
 
 // Ask answers a Question.
 func Ask(ctx context.Context, q Question) (*Answer, error) {
-	a := &asker{Question: q, state: q.World.State(), answer: &Answer{Report: &report.Report{Pods: []report.Pod{}}}}
+	a := &asker{Question: q, state: q.World.State(), answer: &Answer{Report: &report.Report{Pods: []report.Pod{}}}, short: map[string]sets.Set[report.Ref]{}}
 	if err := a.check(); err != nil {
 		return nil, err
 	}

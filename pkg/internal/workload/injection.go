@@ -97,8 +97,14 @@ func (in Injection) Into(owner cluster.Object, pod *corev1.Pod) *corev1.Pod {
 	}
 	in.carryRules(owner, spec)
 	in.carryResources(PodOf(owner), spec)
+	share(&spec.Containers, seen.Containers)
+	share(&spec.Volumes, seen.Volumes)
+	share(&spec.Tolerations, seen.Tolerations)
 	return &injected
 }
+
+// share lets a field use the memory of the one that was seen, if they are equal.
+func share[T any](field *T, seen T) { carry(field, seen, seen) }
 
 func sameContainer(a, b corev1.Container) bool { return a.Name == b.Name }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
@@ -139,4 +140,16 @@ func (c changes) takeAway(ctx context.Context, world *whatif.World) error {
 		return err
 	}
 	return world.Drain(ctx, c.drained)
+}
+
+// losses words the nodes that go: "without node/a1".
+func (c changes) losses() []string {
+	var parts []string
+	if len(c.without) > 0 {
+		parts = append(parts, "without "+phrase.Few(c.without))
+	}
+	if len(c.drain) > 0 {
+		parts = append(parts, "on draining "+phrase.Few(c.drain))
+	}
+	return parts
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/emulation"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -45,8 +46,11 @@ type question struct {
 	state, before *cluster.State
 	scope         cluster.Scope
 	shell         kubectl.Shell
-	manifests     []whatif.Applied
-	needs         []cluster.Need
+	config        *scheduling.Config
+	// toApply holds the manifests as they were read, and manifests what became of them.
+	toApply   []source.Manifest
+	manifests []whatif.Applied
+	needs     []cluster.Need
 
 	// world holds state, for a command that simulates. It is settled only if changed is set.
 	world   *whatif.World
@@ -102,28 +106,48 @@ func (f *questionFlags) run(ctx context.Context, args []string, streams generici
 	if err != nil {
 		return err
 	}
-	result, err := a.answer(ctx, q)
+	stop := showProgress(streams.ErrOut, func() string { return "Working out the answer" })
+	result, err := f.answer(ctx, &q, a)
+	stop()
 	if err != nil {
 		return err
 	}
-	q.addOwnFindings(result.report)
-	result.report.Gaps = slices.Concat(q.state.GapsFor(q.needs), q.gaps(), result.report.Gaps)
 	return out.print(result, q.state)
 }
 
-// toQuestion checks what was typed before it reads the cluster, and then makes the changes that were asked for.
+// answer makes the changes that were asked for, and puts the question to the analysis.
+func (f *questionFlags) answer(ctx context.Context, q *question, a analysis) (result answer, err error) {
+	if f.has(simulates) {
+		err = f.simulate(ctx, q)
+	} else {
+		q.state = q.before.Clone()
+		q.manifests, err = whatif.Store(ctx, q.state, q.toApply)
+	}
+	if err != nil {
+		return result, err
+	}
+	if err := q.findTargets(); err != nil {
+		return result, err
+	}
+	if result, err = a.answer(ctx, *q); err != nil {
+		return result, err
+	}
+	q.addOwnFindings(result.report)
+	result.report.Gaps = slices.Concat(q.state.GapsFor(q.needs), q.gaps(), result.report.Gaps)
+	return result, nil
+}
+
+// toQuestion checks what was typed before it reads the cluster.
 func (f *questionFlags) toQuestion(ctx context.Context, args []string, streams genericiooptions.IOStreams, a analysis) (q question, err error) {
 	q.shell = f.input.toShell()
 	q.shell.Source = slices.Concat(q.shell.Source, f.manifests.repeated(), f.changes.repeated())
 	if q.scope, err = f.toScope(args); err != nil {
 		return q, err
 	}
-	config, err := f.changes.toSchedulerConfig()
-	if err != nil {
+	if q.config, err = f.changes.toSchedulerConfig(); err != nil {
 		return q, err
 	}
-	manifests, err := f.manifests.read(ctx, f.input, streams.In)
-	if err != nil {
+	if q.toApply, err = f.manifests.read(ctx, f.input, streams.In); err != nil {
 		return q, err
 	}
 	reader, err := f.input.toReader(streams)
@@ -131,7 +155,7 @@ func (f *questionFlags) toQuestion(ctx context.Context, args []string, streams g
 		return q, err
 	}
 	aboutManifests := f.manifests.given() && len(args) == 0 && !f.allNamespaces && f.selector == ""
-	namespaces := namespacesOf(manifests)
+	namespaces := namespacesOf(q.toApply)
 	if aboutManifests && len(namespaces) > 0 && !slices.Contains(namespaces, q.scope.Namespace) {
 		q.scope.Namespace = namespaces[0]
 	}
@@ -144,21 +168,12 @@ func (f *questionFlags) toQuestion(ctx context.Context, args []string, streams g
 	}
 	emulation.Match(q.before)
 	if aboutManifests {
-		if q.scope.Targets = targetsAmong(manifests, f.traits); len(q.scope.Targets) == 0 {
+		if q.scope.Targets = targetsAmong(q.toApply, f.traits); len(q.scope.Targets) == 0 {
 			q.before.Gaps = append(q.before.Gaps, report.Gap{Subject: "manifests",
 				Message: "none is of a kind to ask about, so this answer is about namespace " + q.scope.Namespace})
 		}
 	}
-	if f.has(simulates) {
-		err = f.simulate(ctx, &q, config, manifests)
-	} else {
-		q.state = q.before.Clone()
-		q.manifests, err = whatif.Store(ctx, q.state, manifests)
-	}
-	if err != nil {
-		return q, err
-	}
-	return q, q.findTargets()
+	return q, nil
 }
 
 // needs adds what the simulation reads. Nodes that come or go concern every namespace.

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
 )
 
@@ -42,7 +44,8 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 	if !standard {
 		message = "error: " + err.Error()
 	}
-	_, _ = fmt.Fprintln(streams.ErrOut, render.Printable(message))
+	// Further lines are always indented, so that text from a cluster cannot pass for a message of its own.
+	_, _ = fmt.Fprintln(streams.ErrOut, strings.Join(lists.Map(strings.Split(message, "\n  "), render.Printable), "\n  "))
 	return exitNoAnswer
 }
 

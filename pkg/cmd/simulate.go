@@ -18,8 +18,8 @@ import (
 
 // simulate gives the question its World, with the changes played to their end: nodes join, manifests are
 // applied, the target is scaled, and then nodes are lost and drained.
-func (f *questionFlags) simulate(ctx context.Context, q *question, config *scheduling.Config, manifests []source.Manifest) error {
-	scheduler, err := scheduling.New(ctx, q.before, config)
+func (f *questionFlags) simulate(ctx context.Context, q *question) error {
+	scheduler, err := scheduling.New(ctx, q.before, q.config)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (f *questionFlags) simulate(ctx context.Context, q *question, config *sched
 	}
 	// Nothing replaces a pod of its own, so a new one is made once the nodes are gone.
 	var first, last []source.Manifest
-	for _, manifest := range manifests {
+	for _, manifest := range q.toApply {
 		if ref := cluster.RefOf(manifest.Object); cluster.Pod.Is(ref) && q.before.Get(ref) == nil && len(q.lost)+len(q.drained) > 0 {
 			last = append(last, manifest)
 		} else {

@@ -58,22 +58,10 @@ func (*spreadAnalysis) needs(namespace string) []cluster.Need { return spread.Ne
 func (a *spreadAnalysis) answer(ctx context.Context, q question) (answer, error) {
 	result, err := spread.Ask(ctx, spread.Question{
 		World: q.world, Before: q.before, Scope: q.scope, Shell: q.shell, By: a.by,
-		Change: describeLoss(q.changes), Drained: sets.New(q.drained...),
+		Change: phrase.Capital(phrase.And(q.losses())), Drained: sets.New(q.drained...),
 	})
 	if err != nil {
 		return answer{}, err
 	}
 	return answer{report: result.Report, render: func(page *render.Page) { render.Spread(page, result) }}, nil
-}
-
-// describeLoss starts a sentence about the nodes that go: "Without node/a1".
-func describeLoss(c changes) string {
-	var parts []string
-	if len(c.without) > 0 {
-		parts = append(parts, "without "+phrase.Few(c.without))
-	}
-	if len(c.drain) > 0 {
-		parts = append(parts, "on draining "+phrase.Few(c.drain))
-	}
-	return phrase.Capital(phrase.And(parts))
 }

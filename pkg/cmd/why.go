@@ -69,13 +69,7 @@ func (q *question) supposing() string {
 	if len(q.added) > 0 {
 		parts = append(parts, "with "+phrase.Count(len(q.added), "more node"))
 	}
-	if len(q.without) > 0 {
-		parts = append(parts, "without "+phrase.And(q.without))
-	}
-	if len(q.drain) > 0 {
-		parts = append(parts, "on draining "+phrase.And(q.drain))
-	}
-	if q.changed && len(parts) == 0 {
+	if parts = append(parts, q.losses()...); q.changed && len(parts) == 0 {
 		return "once scaled"
 	}
 	return strings.Join(parts, ", ")

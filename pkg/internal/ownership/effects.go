@@ -41,6 +41,8 @@ func (s *space) verdict(obj cluster.Object) string {
 		return fmt.Sprintf("Owned by %s%s. It %s.", cluster.Short(chain[len(chain)-1]), from, s.reach(ref))
 	case isPod:
 		return subject + " has no controller. " + s.ifDeleted(pod)
+	case slices.Contains(userKinds, cluster.KindOf(obj)):
+		return subject + " " + s.reach(ref) + "."
 	}
 	return subject + " " + s.reach(ref) + ". Nothing controls it."
 }

@@ -19,6 +19,9 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, Agree(n, noun, noun+"s"))
 }
 
+// Share writes "2 of 3 pods".
+func Share(n, total int, noun string) string { return fmt.Sprintf("%d of %s", n, Count(total, noun)) }
+
 // Agree picks the word that goes with n things.
 func Agree(n int, one, many string) string {
 	if n == 1 {

@@ -196,11 +196,7 @@ func (v ownershipView) unowned(notes []report.Finding) {
 	if len(notes) == 0 {
 		return
 	}
-	pods := make([]string, len(notes))
-	for i, f := range notes {
-		pods[i] = cluster.ShortFrom(v.Scope.Namespace, f.Objects[0])
-	}
-	v.blank()
-	v.paragraph(0, fmt.Sprintf("%s %s: %s %s no controller, so nothing replaces %s.", report.Info, report.Unowned,
-		v.list(pods), phrase.Agree(len(pods), "has", "have"), phrase.Agree(len(pods), "it", "them")))
+	pods := lists.Map(notes, func(f report.Finding) string { return cluster.ShortFrom(v.Scope.Namespace, f.Objects[0]) })
+	message := fmt.Sprintf("%s %s no controller, so nothing replaces %s.", v.list(pods), phrase.Agree(len(pods), "has", "have"), phrase.Agree(len(pods), "it", "them"))
+	v.findings([]report.Finding{report.Unowned.Finding(message, "")}, 1)
 }

@@ -109,6 +109,9 @@ func (p *Page) spreadLosses(room spreadRoom, s *spread.Subject) {
 	if len(rows) == 0 {
 		return
 	}
+	if p.limit(len(s.Losses), len(rows)) > len(rows) {
+		rows = lists.Map(s.Losses, func(loss report.Loss) row { return lossRow(s, loss) })
+	}
 	p.blank()
 	header := []string{"IF LOST", "STILL READY", "REPLACED", "DRAIN", "BECAUSE"}
 	if !slices.ContainsFunc(rows, func(r row) bool { return r[len(r)-1].text != "" }) {

@@ -75,16 +75,19 @@ func auditVerdict(a *spread.Answer, subjects []*spread.Subject, scope string) st
 	}
 	exposed := lists.Filter(subjects, func(s *spread.Subject) bool { return flagged[s.Object] })
 	total := fmt.Sprintf("%d %s%s", len(subjects), phrase.Agree(len(subjects), "Service or workload", "Services and workloads"), scope)
-	idle := len(lists.Except(subjects, func(s *spread.Subject) bool { return s.Ready > 0 || s.Wanted == 0 }))
+	idle := lists.Count(subjects, func(s *spread.Subject) bool { return s.Ready == 0 && s.Wanted > 0 })
+	short := lists.Count(subjects, func(s *spread.Subject) bool { return s.Ready < s.Wanted })
 	switch {
 	case len(exposed) > 0:
 		worst := cluster.ShortFrom(a.Namespace, exposed[0].Object)
 		if exposed[0].Down != "" {
 			worst += ", which is down"
 		}
-		return fmt.Sprintf("%d of %s %s at risk, most of all %s.", len(exposed), total, phrase.Agree(len(exposed), "is", "are"), worst)
+		return fmt.Sprintf("%d of %s %s %s.", len(exposed), total, phrase.Agree(len(exposed), "is at risk:", "are at risk, most of all"), worst)
 	case idle > 0:
 		return fmt.Sprintf("%d of %s %s no ready pod; `why` says what they lack.", idle, total, phrase.Agree(idle, "has", "have"))
+	case short > 0:
+		return fmt.Sprintf("%s checked: no risk found in the spread, but %d %s short of ready pods; ask `why`.", total, short, phrase.Agree(short, "is", "are"))
 	case len(a.Report.Gaps) > 0:
 		return total + " checked: no risk found, but not everything is known."
 	}
@@ -118,6 +121,8 @@ func exposureOf(s *spread.Subject) cell {
 		return cell{"no pod is ready", caution}
 	case found:
 		parts = append(parts, fmt.Sprintf("%d left without %s", s.Ready-loss.ReadyLost, loss.Domain))
+	case len(serving(s.Topology(corev1.LabelHostname))) > 0:
+		parts = append(parts, "the cluster has no other worker")
 	}
 	if loss.Fit == report.FitUnknown {
 		parts = append(parts, "fit unknown")

@@ -37,7 +37,7 @@ func spreadHeadline(a *spread.Answer, s *spread.Subject) string {
 	case s.Doubt != "":
 		has = "might have"
 	}
-	sentences := []string{fmt.Sprintf("%s %s %d of %s ready%s", name, has, s.Ready, phrase.Count(s.Wanted, noun), whereabouts(s))}
+	sentences := []string{fmt.Sprintf("%s %s %s ready%s", name, has, phrase.Share(s.Ready, s.Wanted, noun), whereabouts(s))}
 	if s.Doubt != "" {
 		sentences[0] += ", but " + s.Doubt
 	}
@@ -70,7 +70,7 @@ func whereabouts(s *spread.Subject) string {
 		}
 	}
 	if used := len(serving(zones)); used > 0 {
-		return fmt.Sprintf(", in %d of %s", used, phrase.Count(len(zones.Domains), "zone"))
+		return ", in " + phrase.Share(used, len(zones.Domains), "zone")
 	}
 	if used := len(serving(nodes)); used > 0 {
 		return ", on " + phrase.Count(used, "node")

@@ -119,7 +119,7 @@ func (p *Page) triage(a *why.Answer, most int) {
 
 func (p *Page) moreWorkloads(hidden []why.Row) {
 	if len(hidden) > 0 {
-		p.paragraph(0, "… and "+phrase.Few(lists.Map(hidden, func(r why.Row) string { return r.Workload }))+"; -o wide shows all.")
+		p.paragraph(0, "… also "+phrase.Few(lists.Map(hidden, func(r why.Row) string { return r.Workload }))+"; -o wide shows all.")
 	}
 }
 
@@ -173,7 +173,7 @@ func (p *Page) step(index int, text string, costs, commands []string) {
 
 func (p *Page) wouldNotHelp(remedies []string) {
 	if len(remedies) > 0 {
-		p.paragraph(0, "Would not help: "+strings.Join(remedies, "; ")+".")
+		p.item(cell{text: "Would not help: "}, phrase.Clauses(remedies...)+".")
 	}
 }
 
@@ -183,7 +183,11 @@ func (p *Page) plan(plan *report.Plan, most int) {
 	}
 	p.blank()
 	if len(plan.Steps) > 0 {
-		p.paragraph(0, fmt.Sprintf("Plan, simulated as a whole; it places %d of %s:", plan.Places, phrase.Count(plan.Waiting, "waiting pod")))
+		placed := phrase.Share(plan.Places, plan.Waiting, "waiting pod")
+		if plan.Places == plan.Waiting {
+			placed = phrase.Agree(plan.Places, "the waiting pod", placed)
+		}
+		p.paragraph(0, "Plan, simulated as a whole; it places "+placed+":")
 	}
 	shown := p.limit(len(plan.Steps), most)
 	for i, step := range plan.Steps[:shown] {

@@ -56,7 +56,7 @@ func (s Saved) loadInto(l *loader) error {
 	}
 	file, err := s.open()
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot read the saved cluster: %w", err)
 	}
 	defer func() { _ = file.Close() }()
 	if info, err := file.Stat(); err != nil || !info.IsDir() {

@@ -175,7 +175,8 @@ func (a *analyser) concludeLosses(s *Subject) {
 }
 
 func (t *trial) shortfall() string {
-	return fmt.Sprintf("%d of %s of %s would get no node (%s).", t.Displaced-t.Replaced, phrase.Count(t.Displaced, "displaced pod"), t.subject.name(), t.Reason)
+	pods := phrase.Agree(t.Displaced, "the displaced pod", phrase.Share(t.Displaced-t.Replaced, t.Displaced, "displaced pod"))
+	return fmt.Sprintf("%s of %s would get no node (%s).", pods, t.subject.name(), t.Reason)
 }
 
 // compareLosses puts the worse first: the one that leaves more pods without a node, or takes more that serve.

@@ -22,6 +22,14 @@ func (g *group) causeKey() string {
 	return strings.Join(labelsOf(g.rejected[0][0].obstacles), " ")
 }
 
+// blockers labels the obstacles that cause names.
+func (g *group) blockers() []string {
+	if g.volumeProblem() != "" {
+		return []string{"volume"}
+	}
+	return labelsOf(g.rejected[0][0].obstacles)
+}
+
 // cause says in a line why the pods wait.
 func (g *group) cause() string {
 	pod := g.pods[0]
@@ -81,7 +89,7 @@ func onNode(node, has string) string {
 	switch {
 	case has == "":
 		return "on " + node
-	case strings.HasPrefix(has, "has "):
+	case strings.HasPrefix(has, "has "), strings.HasPrefix(has, "for "), strings.HasPrefix(has, "down for "):
 		return node + " " + has
 	}
 	return has + " on " + node

@@ -77,7 +77,7 @@ func (in *inspector) deviceStock(node *corev1.Node) string {
 	case len(stock.holders) == 0:
 		return fmt.Sprintf("its %s will not do", phrase.Count(stock.devices, "free device"))
 	default:
-		return fmt.Sprintf("%d of %s held by %s", len(stock.holders), phrase.Count(stock.devices, "device"), phrase.Few(lists.Distinct(stock.holders)))
+		return fmt.Sprintf("%s held by %s", phrase.Share(len(stock.holders), stock.devices, "device"), phrase.Few(lists.Distinct(stock.holders)))
 	}
 }
 

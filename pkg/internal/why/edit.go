@@ -83,7 +83,7 @@ func (a *asker) editSteps(g *group, top cluster.Object, edit func(*corev1.PodSpe
 		}
 		fresh := workload.CopyOf(edited)
 		fresh.Name, fresh.GenerateName = edited.Name, ""
-		return []remedy{a.recreateStep(fresh, patch, "makes the pod anew")}, nil
+		return []remedy{a.recreateStep(fresh, patch, "deletes and re-creates the pod")}, nil
 	case *batchv1.Job:
 		return []remedy{a.recreateJob(edited, patch)}, nil
 	case *batchv1.CronJob:

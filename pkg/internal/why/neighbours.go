@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 )
 
 func selectorWords(selector *metav1.LabelSelector) string {
@@ -17,6 +18,14 @@ func selectorWords(selector *metav1.LabelSelector) string {
 		return "any labels"
 	}
 	return metav1.FormatLabelSelector(selector)
+}
+
+// domainWords names a domain of key, with the key where that is not its name: "node (kubernetes.io/hostname)".
+func domainWords(key string) string {
+	if noun := spread.Noun(key); noun != key {
+		return noun + " (" + key + ")"
+	}
+	return key
 }
 
 // neighbourRules hold the placed pods that required affinity and anti-affinity are about.
@@ -121,8 +130,8 @@ func (in *inspector) neighbours(node *corev1.Node) []obstacle {
 			named = append(named, pods...)
 			found = append(found, obstacle{
 				kind: ownAffinityObstacle, label: "anti-affinity", has: "has " + phrase.Few(in.podNames(pods)),
-				need:     fmt.Sprintf("needs a %s with no pod with %s", t.term.TopologyKey, selectorWords(t.term.LabelSelector)),
-				brief:    fmt.Sprintf("each %s has a pod with %s", t.term.TopologyKey, selectorWords(t.term.LabelSelector)),
+				need:     fmt.Sprintf("needs a %s with no pod with %s", domainWords(t.term.TopologyKey), selectorWords(t.term.LabelSelector)),
+				brief:    fmt.Sprintf("each %s has a pod with %s", spread.Noun(t.term.TopologyKey), selectorWords(t.term.LabelSelector)),
 				remedies: func([]string) []remedy { return append(in.moveAway(node, pods), preferApart(i, t.term)) },
 			})
 		}
@@ -132,7 +141,8 @@ func (in *inspector) neighbours(node *corev1.Node) []obstacle {
 		if pods := lists.Filter(t.beside(node), func(pod *corev1.Pod) bool { return !slices.Contains(named, pod) }); len(pods) > 0 {
 			found = append(found, obstacle{
 				label: "others' anti-affinity", has: "by " + phrase.Few(in.podNames(pods)),
-				need:     fmt.Sprintf("pods with %s are kept out of this %s", selectorWords(t.term.LabelSelector), t.term.TopologyKey),
+				need:     fmt.Sprintf("pods with %s are kept out of this %s", selectorWords(t.term.LabelSelector), domainWords(t.term.TopologyKey)),
+				brief:    fmt.Sprintf("%s keeps pods with %s out of its %s", in.name(pods[0]), selectorWords(t.term.LabelSelector), spread.Noun(t.term.TopologyKey)),
 				remedies: func([]string) []remedy { return append(in.moveAway(node, pods), in.relaxOthers(pods)...) },
 			})
 		}
@@ -144,7 +154,7 @@ func (in *inspector) missingPartner(node *corev1.Node, index int, t termPods) ob
 	key := t.term.TopologyKey
 	o := obstacle{
 		kind: ownAffinityObstacle, label: "pod affinity", has: "has none",
-		need: fmt.Sprintf("needs a %s with a pod with %s", key, selectorWords(t.term.LabelSelector)),
+		need: fmt.Sprintf("needs a %s with a pod with %s", domainWords(key), selectorWords(t.term.LabelSelector)),
 	}
 	if len(in.neighbourRules().attracting) > 1 {
 		o.need += " that matches the other terms too"

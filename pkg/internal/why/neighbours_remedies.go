@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
 
@@ -71,7 +72,7 @@ func preferTogether(index int, term corev1.PodAffinityTerm) remedy {
 func preferApart(index int, term corev1.PodAffinityTerm) remedy {
 	return remedy{
 		invasiveness: relaxRule, summary: "make the anti-affinity to " + selectorWords(term.LabelSelector) + " a preference",
-		costs: []string{"such pods may then share a " + term.TopologyKey},
+		costs: []string{"such pods may then share a " + spread.Noun(term.TopologyKey)},
 		editPod: func(spec *corev1.PodSpec) {
 			if index < len(cluster.Repelling(spec)) {
 				rules := spec.Affinity.PodAntiAffinity

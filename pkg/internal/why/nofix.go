@@ -41,7 +41,7 @@ func (a *asker) whyNoFix(g *group) string {
 	case strings.HasSuffix(g.tooLarge(), "offers"):
 		return "it " + g.tooLarge() + "; add such a node, or install the device plugin that advertises it"
 	case cluster.DaemonSet.Is(top) && !g.rejected[0][0].has(taintObstacle, volumeObstacle):
-		return fmt.Sprintf("it can run only on %s, and the pods in its way there have no controller or nowhere else to go", g.rejected[0][0].Node.Name)
+		return fmt.Sprintf("a DaemonSet's pod can run only on its own node, and the pods in its way on %s have no controller or nowhere else to go", g.rejected[0][0].Node.Name)
 	case !a.editable(top):
 		return fmt.Sprintf("no change to nodes places it, and its pods are defined by %s, which has to be changed in its own way", cluster.Short(top))
 	}
@@ -57,18 +57,25 @@ func (a *asker) wouldNotHelp(ctx context.Context, g *group) []string {
 	if err != nil {
 		return nil
 	}
-	var tried []string
 	nodesAlone := slices.ContainsFunc(g.candidates, func(c candidate) bool { return c.addsNodes() && len(c.remedies) == 1 })
-	if shapes := g.shapes(); len(shapes) > 0 && !nodesAlone && p.try(ctx, lists.Map(shapes, a.addNodes)).places == 0 {
-		tried = append(tried, moreNodes)
-	}
-	if down := g.downNodes(); len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {
-		tried = append(tried, cordoningDownNodes)
-	}
+	tried := p.futile(ctx, !nodesAlone)
 	if len(g.suitable()) > 0 {
 		tried = append(tried, "preemption ("+g.decision.NoPreemption+")")
 	}
 	return tried
+}
+
+// futile names those of more nodes, if they are in doubt, and a cordon on the dead ones that place nothing.
+func (p *prover) futile(ctx context.Context, nodesInDoubt bool) []string {
+	var futile []string
+	shapes := lists.First(lists.Distinct(lists.FlatMap(p.groups, (*group).shapes)), mostShapes)
+	if nodesInDoubt && len(shapes) > 0 && p.try(ctx, lists.Map(shapes, p.addNodes)).places == 0 {
+		futile = append(futile, moreNodes)
+	}
+	if down := lists.Distinct(lists.FlatMap(p.groups, (*group).downNodes)); len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {
+		futile = append(futile, cordoningDownNodes)
+	}
+	return futile
 }
 
 func cordoning(nodes []*corev1.Node) remedy {

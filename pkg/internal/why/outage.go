@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -85,12 +86,17 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 	return fmt.Sprintf("%s, of %s, %s %s.", phrase.Few(cluster.Names(nodes)), place, be(len(nodes)), state)
 }
 
-// downFor says how a node is down and for how long. An outage that is only supposed has no length.
+// downFor says how a node is down and for how long.
 func downFor(state *cluster.State, outage cluster.Outage) string {
-	if outage.Since.IsZero() || !outage.Since.Before(state.Now) {
-		return outage.String()
+	return outage.String() + prefixed(" ", lasting(state, outage.Since))
+}
+
+// lasting writes "for 5m", or nothing where the start is not known or only supposed.
+func lasting(state *cluster.State, since time.Time) string {
+	if since.IsZero() || !since.Before(state.Now) {
+		return ""
 	}
-	return fmt.Sprintf("%s for %s", outage, phrase.Age(state.Now, outage.Since))
+	return "for " + phrase.Age(state.Now, since)
 }
 
 func zoneWords(zone string) string { return spread.Named(corev1.LabelTopologyZone, zone) }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -139,18 +137,12 @@ func (p *prover) uselessSteps(ctx context.Context, best attempt) []string {
 		return nil
 	}
 	var useless []string
-	if nodes := lists.Filter(best.steps, remedy.addsNodes); len(nodes) > 0 && len(nodes) < len(best.steps) {
+	nodes := lists.Filter(best.steps, remedy.addsNodes)
+	if len(nodes) > 0 && len(nodes) < len(best.steps) {
 		alone := p.try(ctx, nodes)
 		if left := lists.Filter(p.tops, func(top report.Ref) bool { return p.gain(alone, top) == 0 && p.gain(best, top) > 0 }); len(left) > 0 {
 			useless = append(useless, moreNodes+" ("+phrase.Few(cluster.Shorts(left))+")")
 		}
-	} else if shapes := lists.Distinct(lists.FlatMap(p.groups, (*group).shapes)); len(nodes) == 0 && len(shapes) > 0 &&
-		p.try(ctx, lists.Map(lists.First(shapes, mostShapes), p.addNodes)).places == 0 {
-		useless = append(useless, moreNodes)
 	}
-	down := lists.Distinct(lists.FlatMap(p.groups, func(g *group) []*corev1.Node { return g.downNodes() }))
-	if len(down) > 0 && p.try(ctx, []remedy{cordoning(down)}).places == 0 {
-		useless = append(useless, cordoningDownNodes)
-	}
-	return useless
+	return append(useless, p.futile(ctx, len(nodes) == 0)...)
 }

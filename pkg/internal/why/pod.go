@@ -65,12 +65,15 @@ func (a *asker) waitingPod(ctx context.Context, s *subject) error {
 	}
 	switch cause := g.cause(); {
 	case g.unserved != "":
-		a.answer.Headline = fmt.Sprintf("%s %s: %s.", cluster.Short(s.ref), state, cause)
+		a.answer.Headline = fmt.Sprintf("%s %s, with %s.", cluster.Short(s.ref), state, cause)
+	case g.verdict == report.VerdictPreempting:
+		a.answer.Headline = fmt.Sprintf("%s %s, and %s.", cluster.Short(s.ref), state, cause)
 	case g.verdict == report.VerdictSchedulable:
 		a.answer.Headline = fmt.Sprintf("%s %s, but now fits on %s, %s.", cluster.Short(s.ref), state, g.decision.Node, standing(g.decision, section.Scores))
 		a.findOutweighed(s, g.in, g.decision, g.decision.Node)
 	case g.proven():
-		a.answer.Headline = fmt.Sprintf("%s %s: 0 of %d nodes fit. %s.", cluster.Short(s.ref), state, len(g.decision.Nodes), blockedBy(cause))
+		none := phrase.Agree(len(g.decision.Nodes), "the only node does not fit", fmt.Sprintf("0 of %d nodes fit", len(g.decision.Nodes)))
+		a.answer.Headline = fmt.Sprintf("%s %s: %s. %s.", cluster.Short(s.ref), state, none, blockedBy(cause))
 	default:
 		a.answer.Headline = fmt.Sprintf("%s %s: %s.", cluster.Short(s.ref), state, cause)
 	}

@@ -92,7 +92,7 @@ func labelOf(node *corev1.Node, key string) string {
 	if value, set := node.Labels[key]; set {
 		return key + "=" + value
 	}
-	return "no " + key
+	return "no " + key + " label"
 }
 
 func unmet(requirements []requirement, node *corev1.Node) []requirement {

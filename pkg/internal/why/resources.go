@@ -124,18 +124,26 @@ func (in *inspector) holderWords(node string, name corev1.ResourceName) string {
 	if !in.state.Knows(cluster.Pod, "") {
 		return ""
 	}
+	type holder struct{ name, state string }
+	holderOf := func(h scheduling.Holding) holder {
+		if state := holdingState(h.Pod); state != "" {
+			return holder{in.name(h.Pod), state}
+		}
+		return holder{name: cluster.ShortFrom(in.pod.Namespace, in.state.Top(h.Pod))}
+	}
 	type share struct {
 		words  string
 		amount int64
 	}
-	shares := lists.Map(lists.Group(in.sched.Holders(node, name), func(h scheduling.Holding) string { return in.holderName(h.Pod) }),
+	shares := lists.Map(lists.Group(in.sched.Holders(node, name), holderOf),
 		func(same []scheduling.Holding) share {
-			s := share{words: in.holderName(same[0].Pod)}
+			var s share
 			for _, holding := range same {
 				s.amount += holding.Amount
 			}
-			if name != corev1.ResourcePods || s.amount > 1 {
-				s.words += " (" + amountWords(name, s.amount) + ")"
+			h := holderOf(same[0])
+			if s.words = h.name; name != corev1.ResourcePods || s.amount > 1 || h.state != "" {
+				s.words += " (" + withUnit(name, s.amount) + prefixed(", ", h.state) + ")"
 			}
 			return s
 		})
@@ -146,14 +154,27 @@ func (in *inspector) holderWords(node string, name corev1.ResourceName) string {
 	return "held by " + phrase.Few(lists.Map(shares, func(s share) string { return s.words }))
 }
 
-func (in *inspector) holderName(pod *corev1.Pod) string {
+// withUnit names the resource after a bare number, which could be taken for a count of pods.
+func withUnit(name corev1.ResourceName, amount int64) string {
+	switch text := amountWords(name, amount); {
+	case name == corev1.ResourcePods:
+		return phrase.Count(int(amount), "pod")
+	case name == corev1.ResourceCPU && amount%1000 == 0:
+		return text + " cpu"
+	default:
+		return text
+	}
+}
+
+// holdingState says why a pod is named itself, rather than by its workload, or returns "".
+func holdingState(pod *corev1.Pod) string {
 	switch {
 	case pod.DeletionTimestamp != nil:
-		return in.name(pod) + " (terminating)"
+		return "terminating"
 	case slices.ContainsFunc(pod.Status.Conditions, isResizing):
-		return in.name(pod) + " (being resized)"
+		return "being resized"
 	}
-	return cluster.ShortFrom(in.pod.Namespace, in.state.Top(pod))
+	return ""
 }
 
 func isResizing(c corev1.PodCondition) bool {

@@ -47,7 +47,7 @@ func (in *inspector) compare(own, rival scheduling.NodeResult) *Scores {
 		row := ScoreRow{Plugin: plugin, Node: own.Scores[plugin], Rival: rival.Scores[plugin]}
 		if what, first := in.scored(plugin, own.Node); first != "" {
 			_, second := in.scored(plugin, rival.Node)
-			row.Evidence = fmt.Sprintf("%s: %s on %s, %s on %s", what, first, scores.Node, second, scores.Rival)
+			row.Evidence = fmt.Sprintf("%s: %s on %s; %s on %s", what, first, scores.Node, second, scores.Rival)
 			if first == second {
 				row.Evidence = fmt.Sprintf("%s: %s on both", what, first)
 			}
@@ -68,6 +68,8 @@ func standing(decision *scheduling.Decision, s *Scores) string {
 	switch {
 	case s == nil:
 		return "which could not be scored: " + decision.Failure
+	case len(decision.Nodes) == 1:
+		return "the only node there is"
 	case s.Rival == "":
 		return fmt.Sprintf("the only node of %d that fits", len(decision.Nodes))
 	case s.Total.Lead() == 0:
@@ -89,9 +91,9 @@ func (in *inspector) scored(plugin string, node *corev1.Node) (what, value strin
 	case scheduling.NodeResourcesFit:
 		// The score assumes a small request for a container that makes none.
 		if in.requests.Of(corev1.ResourceCPU) == 0 {
-			return "requested with it", fmt.Sprintf("%s, beside %s", in.usage(node), phrase.Count(len(in.sched.PodsOn(node.Name)), "pod"))
+			return "requests with this pod", fmt.Sprintf("%s by %s", in.usage(node), phrase.Count(len(in.sched.PodsOn(node.Name))+1, "pod"))
 		}
-		return "requested with it", in.usage(node)
+		return "requests with this pod", in.usage(node)
 	case scheduling.BalancedAllocation:
 		return "balance of", in.usage(node)
 	case scheduling.PodTopologySpread:
@@ -131,7 +133,7 @@ func (in *inspector) usage(node *corev1.Node) string {
 		free, offered := in.sched.Room(in.pod, node.Name, name)
 		return 100 * (offered - free + in.requests.Of(name)) / max(offered, 1)
 	}
-	return fmt.Sprintf("cpu %d%% memory %d%%", share(corev1.ResourceCPU), share(corev1.ResourceMemory))
+	return fmt.Sprintf("cpu %d%%, memory %d%%", share(corev1.ResourceCPU), share(corev1.ResourceMemory))
 }
 
 func (in *inspector) siblings(node *corev1.Node) (what, value string) {

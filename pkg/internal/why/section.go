@@ -156,7 +156,7 @@ func valuesOf(nodes []rejectedNode, has func(rejectedNode) string) string {
 		return has(nodes[0])
 	}
 	text := strings.Join(lists.Map(lists.First(values, 3), func(same []rejectedNode) string {
-		return onNode(phrase.Agree(len(same), same[0].Node.Name, fmt.Sprintf("%s +%d", same[0].Node.Name, len(same)-1)), has(same[0]))
+		return onNode(phrase.Agree(len(same), same[0].Node.Name, fmt.Sprintf("%s (+%d)", same[0].Node.Name, len(same)-1)), has(same[0]))
 	}), ", ")
 	if len(values) > 3 {
 		text += ", …"

@@ -41,13 +41,9 @@ func (in *inspector) taints(node *corev1.Node) []obstacle {
 			found = append(found, in.cordon(node))
 		case taint.Key == corev1.TaintNodeUnreachable || taint.Key == corev1.TaintNodeNotReady:
 			outage, _ := cluster.OutageOf(node)
-			found = append(found, obstacle{kind: downObstacle, label: "node down", need: "tainted " + taint.Key, has: downFor(in.state, outage)})
+			found = append(found, obstacle{kind: downObstacle, label: "node down", need: "tainted " + taint.Key, has: prefixed("down ", lasting(in.state, outage.Since))})
 		case cluster.ReportsState(taint.Key):
-			o := obstacle{kind: downObstacle, label: "node state", need: "tainted " + taint.ToString()}
-			if since := taintedSince(node, taint); !since.IsZero() {
-				o.has = "for " + phrase.Age(in.state.Now, since)
-			}
-			found = append(found, o)
+			found = append(found, obstacle{kind: downObstacle, label: "node state", need: "tainted " + taint.ToString(), has: lasting(in.state, taintedSince(node, taint))})
 		default:
 			found = append(found, in.taint(node, same))
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -197,73 +196,4 @@ func (a *asker) list(ctx context.Context, s *subject, outage bool) error {
 		a.answer.Next = append(a.answer.Next, a.Shell.Ask("why", s.ref))
 	}
 	return nil
-}
-
-func (a *asker) triageHeadline(subjects []*subject, downServices int) string {
-	var waiting, pods, doubted int
-	for _, s := range subjects {
-		waiting, pods, doubted = waiting+s.waiting(), pods+lists.Count(s.pods, cluster.Active), doubted+lists.Count(s.pods, a.doubtedFit)
-	}
-	be := func(n int) string {
-		if a.hypothetical() {
-			return "would be"
-		}
-		return phrase.Agree(n, "is", "are")
-	}
-	var parts []string
-	if downServices > 0 {
-		parts = append(parts, fmt.Sprintf("%s %s down", phrase.Count(downServices, "Service"), be(downServices)))
-	}
-	if waiting > 0 {
-		parts = append(parts, fmt.Sprintf("%s %s without a node", phrase.Count(waiting, "pod"), be(waiting)))
-	}
-	if unwell := len(a.answer.Unwell); unwell > 0 && waiting == 0 {
-		parts = append(parts, fmt.Sprintf("%s %s not well, though no pod waits for a node", phrase.Count(unwell, "workload"), be(unwell)))
-	}
-	if len(a.Gone) > 0 {
-		parts = append(parts, fmt.Sprintf("%s, which no controller replaces, would be gone",
-			phrase.Few(cluster.ShortsFrom(a.Scope.Namespace, cluster.RefsOf(a.Gone)))))
-	}
-	if doubted > 0 {
-		parts = append(parts, fmt.Sprintf("a node cannot be promised for %s", phrase.Count(doubted, "pod")))
-	}
-	where := prefixed(" in namespace ", a.Scope.Namespace)
-	if a.Scope.Selector != nil {
-		where = " with " + a.Scope.Selector.String() + where
-	}
-	switch {
-	case len(parts) > 0:
-		return phrase.And(parts) + "."
-	case len(a.Scope.Targets) > 0:
-		where = ""
-	case !a.state.Knows(cluster.Pod, a.Scope.Namespace):
-		return fmt.Sprintf("None of the %s that could be read waits for a node; others may.", phrase.Count(pods, "pod"))
-	}
-	if pods == 0 {
-		return "There are no pods" + where + "."
-	}
-	if a.hypothetical() {
-		return fmt.Sprintf("Every pod%s would have a node (%s).", where, phrase.Count(pods, "pod"))
-	}
-	return fmt.Sprintf("Every pod%s has a node (%s).", where, phrase.Count(pods, "pod"))
-}
-
-func (a *asker) triageNotes(subjects []*subject) []string {
-	var times []time.Time
-	var notes []string
-	for _, s := range subjects {
-		for _, g := range s.groups {
-			if at := a.refusedAt(g.pods[0]); !at.IsZero() {
-				times = append(times, at)
-			}
-		}
-		if note := a.autoscalerNote(podsOf(s.groups)); note != "" && len(notes) < 2 {
-			notes = append(notes, "Of "+cluster.Short(s.ref)+", "+note)
-		}
-	}
-	if len(times) == 0 {
-		return notes
-	}
-	ages := lists.Distinct([]string{phrase.Age(a.state.Now, slices.MaxFunc(times, time.Time.Compare)), phrase.Age(a.state.Now, slices.MinFunc(times, time.Time.Compare))})
-	return append(notes, "The scheduler's own messages are "+strings.Join(ages, " to ")+" old.")
 }

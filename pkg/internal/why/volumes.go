@@ -134,7 +134,12 @@ func affinityTie(claim *corev1.PersistentVolumeClaim, bound *corev1.PersistentVo
 
 // bareValues leaves out the keys, which for topology labels are long and have just been named.
 func bareValues(requirements []requirement, node *corev1.Node) string {
-	return phrase.And(lists.Map(requirements, func(r requirement) string { return cmp.Or(node.Labels[r.Key], r.actual(node)) }))
+	return phrase.And(lists.Map(requirements, func(r requirement) string {
+		if node.Labels[r.Key] == node.Name {
+			return "another name"
+		}
+		return cmp.Or(node.Labels[r.Key], r.actual(node))
+	}))
 }
 
 func zoneTie(claim *corev1.PersistentVolumeClaim, bound *corev1.PersistentVolume, node *corev1.Node) (need, has string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -90,24 +91,31 @@ func (a *asker) findForPlaced(ctx context.Context, s *subject) error {
 
 func (a *asker) workloadHeadline(s *subject) string {
 	name, replicas := cluster.Short(s.ref), a.answer.Report.Replicas
-	count := fmt.Sprintf("%d of %d pods of %s %s a node", replicas.Placed, replicas.Wanted, name, a.have(s, replicas.Placed))
+	count := fmt.Sprintf("%s of %s %s a node", phrase.Share(replicas.Placed, replicas.Wanted, "pod"), name, a.have(s, replicas.Placed))
+	if replicas.Wanted == 1 {
+		count = fmt.Sprintf("The pod of %s %s %s node", name, a.have(s, 1), phrase.Agree(replicas.Placed, "a", "no"))
+	}
 	causes := s.causes()
 	switch {
 	case s.rolloutBlocked != "":
-		return fmt.Sprintf("The rollout of %s is blocked%s: its new pod needs an old one to go.", name, prefixed(" for ", a.age(podsOf(s.groups)[0])))
+		blocked := "is blocked"
+		if age := a.age(podsOf(s.groups)[0]); age != "" {
+			blocked = "has been blocked for " + age
+		}
+		return fmt.Sprintf("The rollout of %s %s: its new pod needs an old one to go.", name, blocked)
 	case len(causes) == 1:
 		g, pods := causes[0][0], podsOf(causes[0])
 		cause := phrase.Capital(g.cause())
 		if g.proven() {
 			cause = blockedBy(g.cause())
 		}
-		return fmt.Sprintf("%s; %s. %s.", count, a.waitWords(pods), cause)
+		return fmt.Sprintf("%s; %s. %s.", count, a.waitWords(s, pods), cause)
 	case len(causes) > 1:
-		return fmt.Sprintf("%s; %s, with %d causes.", count, a.waitWords(podsOf(s.groups)), len(causes))
+		return fmt.Sprintf("%s; %s, with %d causes.", count, a.waitWords(s, podsOf(s.groups)), len(causes))
 	case len(s.troubles) > 0:
 		return fmt.Sprintf("%s; %s.", count, s.troubles[0])
 	case slices.ContainsFunc(s.pods, a.doubtedFit):
-		return fmt.Sprintf("%s may fit, but that cannot be promised; %d of %s %s a node.", name, replicas.Placed, phrase.Count(replicas.Wanted, "pod"), phrase.Agree(replicas.Placed, "has", "have"))
+		return fmt.Sprintf("%s may fit, but that cannot be promised; %s %s a node.", name, phrase.Share(replicas.Placed, replicas.Wanted, "pod"), phrase.Agree(replicas.Placed, "has", "have"))
 	case !a.state.Knows(cluster.Pod, s.ref.Namespace):
 		return fmt.Sprintf("The pods of %s are not known.", name)
 	case s.wanted == 0:
@@ -127,11 +135,15 @@ func (a *asker) have(s *subject, count int) string {
 	return phrase.Agree(count, "has", "have")
 }
 
-func (a *asker) waitWords(pods []*corev1.Pod) string {
-	if a.hypothetical() {
-		return fmt.Sprintf("%d would wait", len(pods))
+func (a *asker) waitWords(s *subject, pods []*corev1.Pod) string {
+	who := strconv.Itoa(len(pods))
+	if s.wanted == 1 && len(pods) == 1 && a.answer.Report.Replicas.Placed == 0 {
+		who = "it"
 	}
-	return fmt.Sprintf("%d %s waited%s", len(pods), phrase.Agree(len(pods), "has", "have"), prefixed(" for ", a.age(pods[0])))
+	if a.hypothetical() {
+		return who + " would wait"
+	}
+	return fmt.Sprintf("%s %s waited%s", who, phrase.Agree(len(pods), "has", "have"), prefixed(" for ", a.age(pods[0])))
 }
 
 func prefixed(prefix, text string) string {

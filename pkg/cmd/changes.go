@@ -37,10 +37,10 @@ type changes struct {
 
 func (f *changeFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.without, "without", nil, "Answer as if these nodes were lost: node/NAME or LABEL=VALUE. May be repeated.")
-	flags.StringArrayVar(&f.drain, "drain", nil, "As --without, for a planned drain: evictions must pass the budgets.")
-	flags.StringSliceVar(&f.addNodes, "add-nodes", nil, "Answer as if COUNT more nodes like NAME had joined: NAME=COUNT, or NAME=COUNT@ZONE.")
-	flags.StringVar(&f.schedulerConfig, "scheduler-config", "", "The cluster's KubeSchedulerConfiguration file, where it is not the default.")
+	flags.StringArrayVar(&f.without, "without", nil, "Answer as if these `nodes` were lost: node/NAME or LABEL=VALUE. May be repeated.")
+	flags.StringArrayVar(&f.drain, "drain", nil, "As --without, for a planned drain of these `nodes`: evictions must pass the budgets.")
+	flags.StringSliceVar(&f.addNodes, "add-nodes", nil, "Answer as if more `nodes` like one that exists had joined: NAME=COUNT, or NAME=COUNT@ZONE.")
+	flags.StringVar(&f.schedulerConfig, "scheduler-config", "", "The cluster's KubeSchedulerConfiguration `file`, where it is not the default.")
 }
 
 func (f *changeFlags) addReplicasTo(cmd *cobra.Command) {

@@ -28,7 +28,7 @@ type inputFlags struct {
 func addInputFlags(cmd *cobra.Command) *inputFlags {
 	f := addConnectionFlags(cmd)
 	cmd.Flags().StringVar(&f.snapshot, "snapshot", "",
-		"Read the cluster from this file or folder: a saved snapshot, or kubectl's output; or example:NAME. No connection is made.")
+		"Read the cluster from this `file` or folder: a saved snapshot, or kubectl's output; or example:NAME. No connection is made.")
 	return f
 }
 

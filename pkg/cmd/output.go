@@ -50,12 +50,15 @@ func addOutputFlags(cmd *cobra.Command) *outputFlags {
 	f.printers.NamePrintFlags = nil
 	f.printers.TemplatePrinterFlags.AddFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVarP(f.printers.OutputFormat, "output", "o", "", "Output format: wide, json, yaml, jsonpath=… or go-template=….")
+	for _, rare := range []string{"template", "allow-missing-template-keys"} {
+		flags.Lookup(rare).Hidden = true
+	}
+	flags.StringVarP(f.printers.OutputFormat, "output", "o", "", "The `format`: wide, json, yaml, jsonpath=… or go-template=….")
 	f.printers.OutputFlagSpecified = func() bool { return flags.Changed("output") }
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Leave out the headers of tables.")
 	flags.StringVar(&f.color, "color", "auto", "When to use colour: auto, always or never.")
-	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "The least severity that gives exit code 1: error, warning or never.")
-	flags.StringSliceVar(&f.ignore, "ignore", nil, "Finding codes to leave out of the report and the exit code.")
+	flags.StringVar(&f.failOn, "fail-on", string(report.Error), "The least `severity` that gives exit code 1: error, warning or never.")
+	flags.StringSliceVar(&f.ignore, "ignore", nil, "Finding `codes` to leave out of the report and the exit code.")
 	return f
 }
 
@@ -118,4 +121,8 @@ func (o *output) print(a answer, state *cluster.State) error {
 		return errProblemFound
 	}
 	return err
+}
+
+func warn(streams genericiooptions.IOStreams, text string) {
+	_, _ = fmt.Fprintln(streams.ErrOut, render.Printable("Warning: "+text))
 }

@@ -90,7 +90,7 @@ func asks(cmd *cobra.Command, streams genericiooptions.IOStreams, a analysis, tr
 	if f.has(takesReplicas) {
 		f.changes.addReplicasTo(cmd)
 	}
-	cmd.Long += "\n\n" + exitCodesHelp
+	cmd.Long, cmd.GroupID = cmd.Long+"\n\n"+exitCodesHelp, questions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args, streams, a) }
 	return cmd
 }
@@ -111,6 +111,9 @@ func (f *questionFlags) run(ctx context.Context, args []string, streams generici
 	stop()
 	if err != nil {
 		return err
+	}
+	if problem := source.NoSuchNamespace(q.state, q.scope.Namespace); problem != "" && len(q.scope.Targets) == 0 {
+		warn(streams, problem)
 	}
 	return out.print(result, q.state)
 }

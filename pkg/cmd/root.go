@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/render"
 )
 
@@ -23,6 +25,9 @@ const (
 )
 
 const exitCodesHelp = "Exit codes: 0 answered, nothing wrong; 1 answered, a problem found; 2 could not answer."
+
+// questions is the group of commands that the help lists first.
+const questions = "questions"
 
 // errProblemFound ends a command whose answer, already printed, reaches --fail-on.
 var errProblemFound = errors.New("a problem was found")
@@ -55,14 +60,49 @@ func newRoot(streams genericiooptions.IOStreams) *cobra.Command {
 		Short: "Explain where pods run, who owns them and how they are spread",
 		Long: "Explain where pods run, who owns them and how they are spread.\n\n" +
 			"The real scheduler's code decides, on a copy of the cluster. The cluster is only read.\n\n" + exitCodesHelp,
-		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl placement"},
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Example: `  # What is missing in the whole cluster, and what would fix it?
+  kubectl placement why -A
+
+  # The same for a built-in example, with no connection
+  kubectl placement why -A --snapshot example:zone-outage`,
+		Args:                  cobra.ArbitraryArgs,
+		RunE:                  noCommand,
+		DisableFlagsInUseLine: true,
+		Annotations:           map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl placement"},
+		SilenceErrors:         true,
+		SilenceUsage:          true,
 	}
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)
 	root.SetErr(streams.ErrOut)
 	root.CompletionOptions.DisableDefaultCmd = true
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 100 "))
+	root.SetFlagErrorFunc(suggestFlag)
+	root.AddGroup(&cobra.Group{ID: questions, Title: "Questions:"})
 	root.AddCommand(newWhy(streams), newWhoOwns(streams), newSpread(streams), newSnapshot(streams), newExamples(streams), newVersion(streams))
 	return root
+}
+
+// noCommand shows the help, or says which command was meant.
+func noCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return root.Help()
+	}
+	return checkChoice("command", args[0], lists.Map(lists.Filter(root.Commands(), (*cobra.Command).IsAvailableCommand), (*cobra.Command).Name))
+}
+
+func suggestFlag(cmd *cobra.Command, err error) error {
+	if typed := cmd.Flags().Args(); !cmd.HasParent() && len(typed) > 0 {
+		return noCommand(cmd, typed)
+	}
+	unknown, is := errors.AsType[*pflag.NotExistError](err)
+	if !is || unknown.GetSpecifiedShortnames() != "" {
+		return err
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	if nearest, found := phrase.Nearest(unknown.GetSpecifiedName(), names); found {
+		return fmt.Errorf("%w; did you mean --%s?", err, nearest)
+	}
+	return err
 }

@@ -20,8 +20,9 @@ func newSnapshot(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "snapshot FILE",
 		Short: "Save the cluster to a file, to ask about it later or elsewhere",
-		Long: "Save what the other commands read, for all namespaces, in one compressed file that only you can read.\n" +
-			"It holds no Secrets, ConfigMaps, environment values, commands or arguments. FILE may be - for standard output.\n\n" +
+		Long: "Save what the other commands read, for all namespaces, in one compressed file that only you can\n" +
+			"read. It holds no Secrets, ConfigMaps, environment values, commands or arguments.\n" +
+			"FILE may be - for standard output.\n\n" +
 			"Exit codes: 0 saved; 2 nothing was saved.",
 		Example: `  # Keep the cluster as it is during an incident
   kubectl placement snapshot incident.snapshot
@@ -63,7 +64,7 @@ func saveSnapshot(ctx context.Context, input *inputFlags, file string, streams g
 		return err
 	}
 	for _, gap := range snapshot.Gaps() {
-		_, _ = fmt.Fprintln(streams.ErrOut, render.Printable("Warning: "+gap.Subject+": "+gap.Message))
+		warn(streams, gap.Subject+": "+gap.Message)
 	}
 	if file == "-" {
 		return nil

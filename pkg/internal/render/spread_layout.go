@@ -33,7 +33,7 @@ func (p *Page) spreadLayout(room spreadRoom, layout spread.Layout) {
 			continue
 		}
 		title = strings.ToUpper(noun) + " / NODE"
-		for _, node := range p.condense(domain.Nodes, room.nodes, "node") {
+		for _, node := range p.condense(domain.Nodes, nodesWorthARow(domain.Nodes, room.nodes), "node") {
 			rows = append(rows, barRow("  ", node, podsPerMark))
 		}
 	}
@@ -50,6 +50,14 @@ func (p *Page) spreadLayout(room spreadRoom, layout spread.Layout) {
 	}
 	p.blank()
 	p.table(0, []string{title, "READY", "PODS", last}, rows)
+}
+
+// nodesWorthARow lowers most where not all nodes can be shown anyway: a few of many empty ones say nothing.
+func nodesWorthARow(nodes []spread.Row, most int) int {
+	if len(nodes) <= most+1 {
+		return most
+	}
+	return min(most, lists.Count(nodes, func(node spread.Row) bool { return node.Ready+node.Idle > 0 }))
 }
 
 func barRow(indent string, r spread.Row, podsPerMark int) row {
@@ -72,7 +80,10 @@ func (p *Page) condense(rows []spread.Row, most int, noun string) []spread.Row {
 	kept := lists.Filter(rows, func(r spread.Row) bool {
 		return slices.ContainsFunc(ranked[:shown], func(top spread.Row) bool { return top.Name == r.Name })
 	})
-	rest, empty := spread.Row{Name: phrase.Count(len(rows)-shown, "more "+noun)}, 0
+	if shown > 0 {
+		noun = "more " + noun
+	}
+	rest, empty := spread.Row{Name: phrase.Count(len(rows)-shown, noun)}, 0
 	for _, r := range ranked[shown:] {
 		rest.Ready, rest.Idle = rest.Ready+r.Ready, rest.Idle+r.Idle
 		if r.Ready+r.Idle == 0 {

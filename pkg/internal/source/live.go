@@ -83,6 +83,7 @@ func (l *Live) read(ctx context.Context, request Request) (*reading, []report.Re
 	if err := r.readNeeds(ctx, request, l.Home); err != nil {
 		return nil, nil, err
 	}
+	r.readNamespacesIfEmpty(ctx, request.Namespace)
 	if err := sideBySide(ctx, targets, r.readTarget); err != nil {
 		return nil, nil, err
 	}
@@ -160,6 +161,19 @@ func (r *reading) put(objects ...cluster.Object) {
 	defer r.mutex.Unlock()
 	for _, obj := range objects {
 		r.State.Put(obj)
+	}
+}
+
+// readNamespacesIfEmpty lets NoSuchNamespace tell a mistyped namespace from an empty one. It is only for a
+// hint, so a failure leaves no gap.
+func (r *reading) readNamespacesIfEmpty(ctx context.Context, namespace string) {
+	_, tried := r.State.Coverage[cluster.Namespace]
+	if tried || namespace == "" || !r.State.Knows(cluster.Pod, namespace) || len(r.State.Pods.In(namespace)) > 0 {
+		return
+	}
+	if namespaces, err := r.list(ctx, resourceOf(cluster.Namespace), "", ""); err == nil {
+		r.put(namespaces...)
+		r.cover(cluster.Need{Kind: cluster.Namespace}, nil)
 	}
 }
 

@@ -38,12 +38,6 @@ func (s Saved) Read(ctx context.Context, request Request) (*cluster.State, []rep
 	return snapshot.stateFor(request.Namespace, targets), targets, err
 }
 
-// Load reads the saved file or folder that is called name in fsys.
-func Load(fsys fs.FS, name string) (*cluster.State, error) {
-	state, _, err := Saved{FS: fsys, Path: name}.Read(context.Background(), Request{})
-	return state, err
-}
-
 // Parse reads saved objects from in.
 func Parse(in io.Reader) (*cluster.State, error) {
 	state, _, err := Saved{Path: "-", Stdin: in}.Read(context.Background(), Request{})

@@ -1,7 +1,9 @@
 package source
 
 import (
+	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -15,7 +17,7 @@ import (
 
 func shop(t *testing.T) *cluster.State {
 	t.Helper()
-	state, err := Load(os.DirFS("testdata"), "shop.yaml")
+	state, err := load(os.DirFS("testdata"), "shop.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +72,7 @@ func TestClusterInfoDumpCoversItsNamespaces(t *testing.T) {
 	dump := fstest.MapFS{"nodes.json": list("Node"), "shop/web/logs.txt": {Data: []byte("{ not an object")}}
 	for _, namespace := range []string{"shop", "kube-system", "kube-public", "kube-node-lease"} {
 		dump[namespace+"/pods.json"], dump[namespace+"/replication-controllers.json"] = list("Pod"), list("ReplicationController")
-		state, err := Load(dump, ".")
+		state, err := load(dump, ".")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -124,4 +126,9 @@ func TestBadSavedFiles(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
+}
+
+func load(fsys fs.FS, name string) (*cluster.State, error) {
+	state, _, err := Saved{FS: fsys, Path: name}.Read(context.Background(), Request{})
+	return state, err
 }

@@ -73,7 +73,7 @@ func TestASnapshotIsNarrowedToTheQuestion(t *testing.T) {
 
 // The fixture was written by the first release. Never write it again: users keep such files.
 func TestFormat1StaysReadable(t *testing.T) {
-	state, err := Load(os.DirFS("testdata"), "format1.snapshot")
+	state, err := load(os.DirFS("testdata"), "format1.snapshot")
 	if err != nil {
 		t.Fatal(err)
 	}

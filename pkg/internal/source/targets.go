@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -146,48 +144,6 @@ func typesIn(state *cluster.State) typeFinder {
 		}
 		return resource{}, fmt.Errorf("%w in the saved cluster", errNoSuchType)
 	}
-}
-
-// NotFound is the error for a target that is not in the State. It says where the object is, or
-// which name was probably meant, or that its kind could not be read.
-func NotFound(state *cluster.State, target report.Ref) error {
-	missing := cluster.Short(target) + " was not found"
-	if target.Namespace != "" {
-		missing += " in namespace " + target.Namespace
-	}
-	var neighbours, elsewhere []string
-	for _, obj := range state.List(cluster.GroupKind(target), "") {
-		if obj.GetNamespace() == target.Namespace {
-			neighbours = append(neighbours, obj.GetName())
-		} else if obj.GetName() == target.Name {
-			elsewhere = append(elsewhere, "-n "+obj.GetNamespace())
-		}
-	}
-	if len(elsewhere) > 0 {
-		return fmt.Errorf("%s; try %s", missing, phrase.Or(lists.First(elsewhere, 3)))
-	}
-	if meant, found := probablyMeant(state, target, neighbours); found {
-		return fmt.Errorf("%s; did you mean %s?", missing, cluster.Short(meant))
-	}
-	if kind := cluster.KindNamed(cluster.GroupKind(target)); kind != nil && !state.Knows(kind, target.Namespace) {
-		return fmt.Errorf("%s (%s: %s)", missing, kind.Resource, cmp.Or(state.Coverage[kind].Problem, "not read"))
-	}
-	return errors.New(missing)
-}
-
-// probablyMeant looks for a workload of the same name, a misspelt name, or the start of a longer one.
-func probablyMeant(state *cluster.State, target report.Ref, neighbours []string) (report.Ref, bool) {
-	for _, kind := range []*cluster.Kind{cluster.Deployment, cluster.StatefulSet, cluster.DaemonSet, cluster.CronJob, cluster.Job, cluster.Pod} {
-		if ref := kind.Ref(target.Namespace, target.Name); state.Get(ref) != nil {
-			return ref, true
-		}
-	}
-	name, found := phrase.Nearest(target.Name, neighbours)
-	if i := slices.IndexFunc(neighbours, func(n string) bool { return strings.HasPrefix(n, target.Name) }); !found && i >= 0 {
-		name, found = neighbours[i], true
-	}
-	target.Name = name
-	return target, found
 }
 
 // KindTyped returns the one of cluster.Kinds that a word such as deploy or deployments.apps names, or nil.

@@ -154,3 +154,22 @@ func TestSelectNodesNamesWhatWouldMatch(t *testing.T) {
 		wantIn(t, fmt.Sprintln(whatif.SelectNodes(state, which)), want)
 	}
 }
+
+func TestAddedNodeKeepsItsPoolsTaintsAndNotItsModelsState(t *testing.T) {
+	w := saved(t, object("v1", "Node", "a1", `spec: {taints: [{key: karpenter.sh/controller, effect: NoSchedule},
+ {key: karpenter.sh/disrupted, effect: NoSchedule}, {key: node.cilium.io/agent-not-ready, effect: NoSchedule}]}`))
+	names := must(w.AddNodes("a1", 1, ""))(t)
+	if taints := w.State().Nodes.Get("", names[0]).Spec.Taints; len(taints) != 1 || taints[0].Key != "karpenter.sh/controller" {
+		t.Errorf("the new node has %v", taints)
+	}
+}
+
+func TestRelabellingARepellingPodsNodeOpensItsFormerZone(t *testing.T) {
+	w := running(t, nodes("a1", "a2"),
+		app("Deployment", "guard", "", "4", `nodeSelector: {kubernetes.io/hostname: a1}, affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+ [{topologyKey: topology.kubernetes.io/zone, labelSelector: {matchLabels: {app: web}}}]}}`),
+		app("Deployment", "web", "", "1", ""))
+	wantLayout(t, w, "web", "waiting=1")
+	patch(t, w, cluster.Node.Ref("", "a1"), `{"metadata":{"labels":{"topology.kubernetes.io/zone":"b"}}}`)
+	wantLayout(t, w, "web", "a2=1")
+}

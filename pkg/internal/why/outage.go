@@ -86,9 +86,12 @@ func (a *asker) outageWords(nodes []*corev1.Node) string {
 	return fmt.Sprintf("%s, of %s, %s %s.", phrase.Few(cluster.Names(nodes)), place, be(len(nodes)), state)
 }
 
-// downFor says how a node is down and for how long.
-func downFor(state *cluster.State, outage cluster.Outage) string {
-	return outage.String() + prefixed(" ", lasting(state, outage.Since))
+// isDown says of a node how it is down and for how long.
+func isDown(state *cluster.State, outage cluster.Outage) string {
+	if length := lasting(state, outage.Since); length != "" {
+		return fmt.Sprintf("has been %s %s", outage, length)
+	}
+	return "is " + outage.String()
 }
 
 // lasting writes "for 5m", or nothing where the start is not known or only supposed.

@@ -161,23 +161,23 @@ func (a *asker) list(ctx context.Context, s *subject, outage bool) error {
 		a.reportPlaced(lists.Distinct(append(lists.Filter(s.pods, a.World.Predicted), s.unwell...)))
 	}
 	row := Row{Namespace: s.ref.Namespace, Workload: cluster.Short(s.ref), Ready: fmt.Sprintf("%d/%d", s.ready, s.wanted)}
-	var isDown string
+	var servicesDown string
 	if n := len(s.downServices); n > 0 {
-		isDown = fmt.Sprintf("%s %s DOWN", phrase.Few(cluster.Shorts(s.downServices)), phrase.Agree(n, "is", "are"))
+		servicesDown = fmt.Sprintf("%s %s DOWN", phrase.Few(cluster.Shorts(s.downServices)), phrase.Agree(n, "is", "are"))
 	}
 	for _, cause := range s.causes() {
 		pods := podsOf(cause)
 		row.Waiting, row.Age, row.Outage = strconv.Itoa(len(pods)), a.age(pods[0]), outage && len(cause[0].downNodes()) > 0
-		row.Cause, isDown = phrase.Clauses(isDown, cause[0].cause()), ""
+		row.Cause, servicesDown = phrase.Clauses(servicesDown, cause[0].cause()), ""
 		if cause[0].blocksRollout {
 			row.Cause = "rollout blocked by maxUnavailable; " + row.Cause
 		}
 		a.answer.Waiting = append(a.answer.Waiting, row)
 	}
-	row.Cause, row.Outage = phrase.Clauses(append([]string{isDown}, s.troubles...)...), s.hitByOutage && len(s.groups) == 0
+	row.Cause, row.Outage = phrase.Clauses(append([]string{servicesDown}, s.troubles...)...), s.hitByOutage && len(s.groups) == 0
 	// A DaemonSet misses a pod for every node that is down, and a Job's pods need not be ready.
-	if len(s.troubles)+len(s.groups) == 0 && (asked || s.ready < s.wanted && !cluster.DaemonSet.Is(s.ref) && !s.isBatch() || isDown != "") {
-		row.Cause = phrase.Clauses(isDown, a.shortfall(s))
+	if len(s.troubles)+len(s.groups) == 0 && (asked || s.ready < s.wanted && !cluster.DaemonSet.Is(s.ref) && !s.isBatch() || servicesDown != "") {
+		row.Cause = phrase.Clauses(servicesDown, a.shortfall(s))
 	}
 	switch {
 	case row.Cause != "":

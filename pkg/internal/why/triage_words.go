@@ -50,6 +50,9 @@ func (a *asker) triageHeadline(subjects []*subject, downServices int) string {
 	case !a.state.Knows(cluster.Pod, a.Scope.Namespace):
 		return fmt.Sprintf("None of the %s that could be read waits for a node; others may.", phrase.Count(pods, "pod"))
 	}
+	if pods == 0 && a.Scope.Namespace != "" && a.Scope.Selector == nil && a.state.Pods.Len() > 0 && len(a.Scope.Targets) == 0 {
+		return "There are no pods" + where + "; -A asks about every namespace."
+	}
 	if pods == 0 {
 		return "There are no pods" + where + "."
 	}

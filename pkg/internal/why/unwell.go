@@ -94,7 +94,7 @@ func (a *asker) setUpFailure(pod *corev1.Pod) startFailure {
 		f.reason, f.detail = "its node does not exist", "there is no node "+pod.Spec.NodeName
 	case node != nil && cluster.Down(node) && !cluster.DaemonSet.Is(a.state.Top(pod)):
 		outage, _ := cluster.OutageOf(node)
-		f.reason, f.detail = "its node is down", node.Name+" is "+downFor(a.state, outage)
+		f.reason, f.detail = "its node is down", node.Name+" "+isDown(a.state, outage)
 	case event != nil:
 		f.reason, f.detail = event.Reason, event.Message
 	}
@@ -153,7 +153,7 @@ func (a *asker) findStuck(s *subject) {
 	why := phrase.Age(a.state.Now, pod.DeletionTimestamp.Time) + " past its grace period"
 	if node := a.state.Nodes.Get("", pod.Spec.NodeName); node != nil && cluster.Down(node) {
 		outage, _ := cluster.OutageOf(node)
-		why = "which is " + downFor(a.state, outage)
+		why = "which " + isDown(a.state, outage)
 	}
 	finding := report.StuckTerminating.Finding(
 		fmt.Sprintf("%s: stuck Terminating on %s, %s, so %s makes no replacement.", s.who(pods), pod.Spec.NodeName, why, cluster.Short(a.state.Top(pod))),

@@ -92,7 +92,9 @@ func (a *asker) findForPlaced(ctx context.Context, s *subject) error {
 func (a *asker) workloadHeadline(s *subject) string {
 	name, replicas := cluster.Short(s.ref), a.answer.Report.Replicas
 	count := fmt.Sprintf("%s of %s %s a node", phrase.Share(replicas.Placed, replicas.Wanted, "pod"), name, a.have(s, replicas.Placed))
-	if replicas.Wanted == 1 {
+	if replicas.Wanted == 1 && !slices.ContainsFunc(s.pods, cluster.Active) {
+		count = fmt.Sprintf("%s %s no active pod", name, a.have(s, 1))
+	} else if replicas.Wanted == 1 {
 		count = fmt.Sprintf("The pod of %s %s %s node", name, a.have(s, 1), phrase.Agree(replicas.Placed, "a", "no"))
 	}
 	causes := s.causes()

@@ -1,0 +1,74 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/report"
+)
+
+// NotFound is the error for a target that is not in the State. It says where the object is, or
+// which name was probably meant, or that its kind could not be read.
+func NotFound(state *cluster.State, target report.Ref) error {
+	missing := cluster.Short(target) + " was not found"
+	if target.Namespace != "" {
+		missing += " in namespace " + target.Namespace
+	}
+	var neighbours, elsewhere []string
+	for _, obj := range state.List(cluster.GroupKind(target), "") {
+		if obj.GetNamespace() == target.Namespace {
+			neighbours = append(neighbours, obj.GetName())
+		} else if obj.GetName() == target.Name {
+			elsewhere = append(elsewhere, "-n "+obj.GetNamespace())
+		}
+	}
+	if len(elsewhere) > 0 {
+		return fmt.Errorf("%s; try %s", missing, phrase.Or(lists.First(elsewhere, 3)))
+	}
+	if problem := NoSuchNamespace(state, target.Namespace); problem != "" {
+		return fmt.Errorf("%s was not found: %s", cluster.Short(target), problem)
+	}
+	if meant, found := probablyMeant(state, target, neighbours); found {
+		return fmt.Errorf("%s; did you mean %s?", missing, cluster.Short(meant))
+	}
+	if kind := cluster.KindNamed(cluster.GroupKind(target)); kind != nil && !state.Knows(kind, target.Namespace) {
+		return fmt.Errorf("%s (%s: %s)", missing, kind.Resource, cmp.Or(state.Coverage[kind].Problem, "not read"))
+	}
+	return errors.New(missing)
+}
+
+// probablyMeant looks for a workload of the same name, a misspelt name, or the start of a longer one.
+func probablyMeant(state *cluster.State, target report.Ref, neighbours []string) (report.Ref, bool) {
+	for _, kind := range []*cluster.Kind{cluster.Deployment, cluster.StatefulSet, cluster.DaemonSet, cluster.CronJob, cluster.Job, cluster.Pod, cluster.Service} {
+		if ref := kind.Ref(target.Namespace, target.Name); state.Get(ref) != nil {
+			return ref, true
+		}
+	}
+	name, found := phrase.Nearest(target.Name, neighbours)
+	if i := slices.IndexFunc(neighbours, func(n string) bool { return strings.HasPrefix(n, target.Name) }); !found && i >= 0 {
+		name, found = neighbours[i], true
+	}
+	target.Name = name
+	return target, found
+}
+
+// NoSuchNamespace says that a namespace is known not to exist, and which was probably meant, or returns "".
+func NoSuchNamespace(state *cluster.State, namespace string) string {
+	// A file that was written by hand may have pods, but no object for their namespace.
+	known := lists.Distinct(cluster.Names(state.Namespaces.In("")), state.Pods.Namespaces())
+	if namespace == "" || namespace == metav1.NamespaceDefault || !state.Knows(cluster.Namespace, "") || len(known) == 0 || slices.Contains(known, namespace) {
+		return ""
+	}
+	if nearest, found := phrase.Nearest(namespace, known); found {
+		return fmt.Sprintf("there is no namespace %s; did you mean -n %s?", namespace, nearest)
+	}
+	return "there is no namespace " + namespace
+}

@@ -16,7 +16,7 @@ import (
 // end the process at once and without a word, whatever it is doing.
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // the cluster stays in memory, and the default would reserve as much again
+		debug.SetGCPercent(40) // the cluster stays in memory, and the default would reserve as much again
 	}
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
 	os.Exit(cmd.Run(context.Background(), os.Args[1:], streams))

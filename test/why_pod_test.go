@@ -156,7 +156,7 @@ status:
 	if node := c.Pod("next").Spec.NodeName; node != "" {
 		t.Fatalf("the scheduler placed the pod on %s", node)
 	}
-	c.Ask("why next").Exit(1).NoCodes(report.SchedulerDisagrees).Mentions("1 of 4 free", "pod/shrinking (being resized)")
+	c.Ask("why next").Exit(1).NoCodes(report.SchedulerDisagrees).Mentions("1 of 4 free", "pod/shrinking (3 cpu, being resized)")
 }
 
 func TestWhyExplainsAPlacedPod(t *testing.T) {
@@ -278,5 +278,5 @@ func TestWhyOffersNoFixForRoomThatIsAboutToBeFree(t *testing.T) {
 	c.Kubectl("delete pod leaving --wait=false --grace-period 600")
 	c.Create(`{kind: Pod, name: next, spec: {containers: [{resources: {requests: {cpu: "3"}}}]}}`)
 
-	c.Ask("why next").Exit(1).Codes(report.Unschedulable).Mentions("pod/leaving (terminating)", "No fix should be needed").Omits("Add 1 node")
+	c.Ask("why next").Exit(1).Codes(report.Unschedulable).Mentions("pod/leaving (3 cpu, terminating)", "No fix should be needed").Omits("Add 1 node")
 }

@@ -53,7 +53,7 @@ func aboutPods(f report.Finding) bool {
 func (s *Subject) gravest() report.Severity {
 	findings := s.findings
 	if s.Twin != nil {
-		findings = slices.Concat(findings, lists.Filter(s.Twin.findings, func(f report.Finding) bool { return aboutPods(f) }))
+		findings = slices.Concat(findings, lists.Filter(s.Twin.findings, aboutPods))
 	}
 	has := func(severity report.Severity) bool {
 		return slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity == severity })

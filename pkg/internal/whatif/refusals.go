@@ -102,7 +102,7 @@ func (r *run) openAfter(events []event, open []string, pod *corev1.Pod) []string
 	}
 	slices.Sort(changed)
 	unchanged := lists.Except(open, func(node string) bool { _, found := slices.BinarySearch(changed, node); return found })
-	open = append(unchanged, lists.Filter(slices.Compact(changed), r.mayTake(pod))...)
+	open = slices.Concat(unchanged, lists.Filter(slices.Compact(changed), r.mayTake(pod)))
 	slices.Sort(open)
 	return open
 }

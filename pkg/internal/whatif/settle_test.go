@@ -158,12 +158,17 @@ func TestNoPodThatFitsIsLeftWaiting(t *testing.T) {
 			return app("Deployment", name, fmt.Sprintf("replicas: %d", random.IntN(6)), fmt.Sprint(1+random.IntN(3)), rules[random.IntN(len(rules))])
 		}
 		w := running(t, nodes("a1", "a2", "b1", "c1")+urgent+someApp("web")+someApp("api")+someApp("cache")+someApp("queue"))
-		for range 4 {
-			switch w = w.Fork(); random.IntN(4) {
+		for range 5 {
+			lasting := []string{"a1", "b1"}[random.IntN(2)]
+			switch w = w.Fork(); random.IntN(7) {
 			case 0:
 				w.Delete(cluster.Node.Ref("", []string{"a2", "c1"}[random.IntN(2)]))
 			case 1:
-				must(w.AddNodes([]string{"a1", "b1"}[random.IntN(2)], 1, ""))(t)
+				must(w.AddNodes(lasting, 1, ""))(t)
+			case 2:
+				patch(t, w, cluster.Node.Ref("", lasting), fmt.Sprintf(`{"metadata":{"labels":{"topology.kubernetes.io/zone":"%c"}}}`, 'a'+random.IntN(3)))
+			case 3:
+				patch(t, w, cluster.Node.Ref("", lasting), fmt.Sprintf(`{"spec":{"unschedulable":%t}}`, !w.State().Nodes.Get("", lasting).Spec.Unschedulable))
 			default:
 				must(w.Apply(t.Context(), manifests(t, someApp(names[random.IntN(len(names))]))))(t)
 			}

@@ -241,6 +241,10 @@ func TestSpreadCountsTrafficFromEndpointSlices(t *testing.T) {
 ---
 {kind: Pod, name: three, labels: {app: api, health: poor}, spec: {nodeName: b1}, status: {conditions: [{type: Ready, status: "False"}]}}
 `)
+	// After a conflict the EndpointSlice controller backs off for longer than Settle waits.
+	c.Eventually("five ready endpoints", func() bool {
+		return strings.Count(c.Try("kubectl get endpointslices -o jsonpath='{..conditions.ready}'").Stdout, "true") == 5
+	})
 	c.Ask("spread svc/api").Exit(0).Codes(report.SingleZone).NoCodes(report.SingleNode, report.ReplacementsDoNotFit).Mentions("2 of 3 pods ready")
 	c.Ask("spread svc/peers").Quiet().Mentions("3 of 3 pods ready", "publishNotReadyAddresses")
 	c.Ask("spread svc/broken").Exit(1).Codes(report.NoReadyEndpoints)

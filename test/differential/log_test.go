@@ -37,7 +37,10 @@ func decisionOn(pod, log string) decision {
 		message, fields := parseLine(line)
 		switch decided := d.node != "" || d.refusal != ""; {
 		case message == "Preemptor Pod preempted victim Pod" && fields["preemptor"] == pod:
-			d.victims, d.nominated = append(d.victims, fields["victim"]), fields["node"]
+			// The victims' replacements may make a later attempt preempt again, elsewhere.
+			if d.nominated == "" || d.nominated == fields["node"] {
+				d.victims, d.nominated = append(d.victims, fields["victim"]), fields["node"]
+			}
 		case decided:
 		case message == "Plugin scored node for pod":
 			if d.scores[fields["node"]] == nil {

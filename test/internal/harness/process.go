@@ -11,7 +11,7 @@ import (
 
 // process is one running program of a control plane.
 type process struct {
-	*os.Process
+	*exec.Cmd
 
 	ended chan struct{}
 }
@@ -28,7 +28,7 @@ func (p *plane) spawn(name string, args ...string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	started := process{Process: cmd.Process, ended: make(chan struct{})}
+	started := process{Cmd: cmd, ended: make(chan struct{})}
 	p.processes[name] = started
 	go func() {
 		_ = cmd.Wait()
@@ -42,7 +42,7 @@ func (p *plane) stop() {
 		p.kubelet.stop()
 	}
 	for _, running := range p.processes {
-		_ = running.Kill()
+		_ = running.Process.Kill()
 		<-running.ended
 	}
 	_ = os.RemoveAll(p.dir)
@@ -51,18 +51,26 @@ func (p *plane) stop() {
 // await waits until holds is true, and gives up at once if one of the programs ends.
 func (p *plane) await(what string, holds func() bool) error {
 	err := poll(func() (bool, error) {
-		for name, running := range p.processes {
-			select {
-			case <-running.ended:
-				log := p.log(name)
-				return false, fmt.Errorf("%s ended:\n%s", name, log[max(0, len(log)-2000):])
-			default:
-			}
+		if err := p.checkRunning(); err != nil {
+			return false, err
 		}
 		return holds(), nil
 	})
 	if err != nil {
 		return fmt.Errorf("waiting for %s: %w", what, err)
+	}
+	return nil
+}
+
+// checkRunning says how a program has ended, if one has.
+func (p *plane) checkRunning() error {
+	for name, running := range p.processes {
+		select {
+		case <-running.ended:
+			log := p.log(name)
+			return fmt.Errorf("%s ended (%s):\n%s", name, running.ProcessState, log[max(0, len(log)-2000):])
+		default:
+		}
 	}
 	return nil
 }

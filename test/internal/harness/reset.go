@@ -43,7 +43,7 @@ func (c *Cluster) Reset() {
 }
 
 func (p *plane) reset() error {
-	if err := p.pause(false); err != nil {
+	if err := cmp.Or(p.checkRunning(), p.pause(false)); err != nil {
 		return err
 	}
 	var left []objectKey

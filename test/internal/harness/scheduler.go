@@ -36,10 +36,11 @@ func (p *plane) startScheduler() error {
 	})
 }
 
-// PauseScheduler freezes the scheduler, so that new pods wait unseen until ResumeScheduler or the next test.
+// PauseScheduler freezes the scheduler, so that new pods wait unseen until ResumeScheduler or the end of the test.
 func (c *Cluster) PauseScheduler() {
 	c.t.Helper()
 	must(c.t, c.plane.pause(true))
+	c.t.Cleanup(c.ResumeScheduler)
 }
 
 // ResumeScheduler undoes PauseScheduler.
@@ -56,7 +57,7 @@ func (p *plane) pause(paused bool) error {
 	if p.paused = paused; paused {
 		signal = syscall.SIGSTOP
 	}
-	return p.processes[kubeScheduler].Signal(signal)
+	return p.processes[kubeScheduler].Process.Signal(signal)
 }
 
 // SchedulerLog is all that the scheduler has logged.

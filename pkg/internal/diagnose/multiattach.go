@@ -88,27 +88,22 @@ func (m MultiAttach) Summary(*Workload) string {
 }
 
 func (m MultiAttach) findings(w *Workload) []report.Finding {
-	const together = "keep all its pods on one node with a required pod affinity, or use a ReadWriteMany volume."
-	others := append(cluster.RefsOf(m.Holders), cluster.PersistentVolumeClaim.Ref(w.Ref.Namespace, m.Claim))
-	message := fmt.Sprintf("cannot start on %s: %s", phrase.Few(NodesOf(m.Pods)), m.held())
 	switch {
 	case m.Stuck:
 		return []report.Finding{
-			w.finding(report.VolumeUnavailable, m.Pods, message, "The volume is detached once that pod is gone.",
-				others...),
+			m.volumeFinding(w),
 			w.exam.stuckFinding(m.stuck, "and keeps claim "+m.Claim+" attached there", w.Ref),
 		}
 	case !m.Rollout:
-		return []report.Finding{w.finding(report.VolumeUnavailable, m.Pods, message,
-			"Give each pod a claim of its own, "+together, others...)}
+		return []report.Finding{m.volumeFinding(w)}
 	}
-	remedy := "Stop the old pods first, with the strategy Recreate; with several replicas, " + together
+	remedy := "Stop the old pods first, with the strategy Recreate; with several replicas, " + togetherAdvice
 	if m.fix.Status == prove.Reached {
 		remedy = "Use the strategy Recreate. No pod then serves between the old one and the new, in each rollout."
 	}
 	finding := rolloutBlockedFinding(w.rootOwner(),
-		fmt.Sprintf("%s keeps its old pod until the new one is ready, but that %s.", phrase.Short(w.rootOwner()), message),
-		remedy, append(cluster.RefsOf(m.Pods), others...))
+		fmt.Sprintf("%s keeps its old pod until the new one is ready, but that %s.", phrase.Short(w.rootOwner()), m.cannotStart()),
+		remedy, append(cluster.RefsOf(m.Pods), m.involved(w)...))
 	return []report.Finding{withFix(w.exam.Shell, finding, m.fix)}
 }
 
@@ -121,4 +116,15 @@ func (m MultiAttach) remedies(w *Workload) []obstacle.Remedy {
 	}
 	return []obstacle.Remedy{{Kind: obstacle.ChangeStrategy, Action: m.fix.Change(),
 		Summary: "give " + phrase.Short(w.rootOwner()) + " the strategy Recreate"}}
+}
+
+const togetherAdvice = "keep all its pods on one node with a required pod affinity, or use a ReadWriteMany volume."
+
+func (m MultiAttach) cannotStart() string {
+	return fmt.Sprintf("cannot start on %s: %s", phrase.Few(NodesOf(m.Pods)), m.held())
+}
+
+// involved lists the pods that hold the claim, and the claim.
+func (m MultiAttach) involved(w *Workload) []report.Ref {
+	return append(cluster.RefsOf(m.Holders), cluster.PersistentVolumeClaim.Ref(w.Ref.Namespace, m.Claim))
 }

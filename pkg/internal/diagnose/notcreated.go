@@ -190,3 +190,9 @@ func (n NotCreated) findings(w *Workload) []report.Finding {
 	}
 	return []report.Finding{withFix(w.exam.Shell, finding, advice.fix)}
 }
+
+// refusedOnlyByCluster is the verdict on a refusal that the cluster reports, and that cannot be reproduced.
+func refusedOnlyByCluster() (code report.Code, explanation, remedy string) {
+	return report.PodsNotCreated, "What was read would admit a pod now, so the two differ.",
+		"If the cause has just been removed, wait: the controller tries again, at most 17 minutes later."
+}

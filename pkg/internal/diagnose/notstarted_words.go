@@ -58,8 +58,7 @@ func (n NotStarted) findings(w *Workload) []report.Finding {
 	case n.Platform != nil:
 		return []report.Finding{n.Platform.finding(w, n), finding}
 	case n.Blame == BlameClaim:
-		return []report.Finding{finding, w.finding(report.VolumeUnavailable, n.Pods, n.Detail,
-			"Provide the volume. To pin a pod that needs one made, use a nodeSelector instead of nodeName.")}
+		return []report.Finding{finding, n.volumeFinding(w)}
 	}
 	return []report.Finding{finding}
 }
@@ -76,4 +75,10 @@ func (n NotStarted) remedies(*Workload) []obstacle.Remedy {
 		}}}
 	}
 	return nil
+}
+
+// downNodeFinding reports pods that wait, and that the scheduler would put on a node which is down.
+func (a Alike) downNodeFinding(w *Workload) report.Finding {
+	return w.finding(report.NotStarted, a.Pods(), a[0].Cause()+a.Example(),
+		"It cannot start there. Let its tolerations name the taints that they are meant for.")
 }

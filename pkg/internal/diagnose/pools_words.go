@@ -197,7 +197,7 @@ func (s Scaling) findings(w *Workload, pods []*corev1.Pod) (findings []report.Fi
 	}
 	switch s.Outlook {
 	case NodeComing:
-		return []report.Finding{w.finding(report.NodeComing, pods, s.Summary(), "Wait for it.", objects...)}
+		return []report.Finding{s.comingFinding(w, pods, objects)}
 	case CannotHelp:
 		message := s.Summary()
 		if s.Said != nil {

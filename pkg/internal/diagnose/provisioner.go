@@ -3,11 +3,7 @@ package diagnose
 import (
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -36,14 +32,4 @@ func (d *Diagnosis) ProvisionerRemedy() string {
 	default:
 		return "see the logs of " + u.Provisioner + "; the scheduler tries again by itself"
 	}
-}
-
-func (d *Diagnosis) unprovisionedFinding(w *Workload, pods []*corev1.Pod) report.Finding {
-	u := d.Unprovisioned
-	message := unprovisionedWords(u)
-	if u.Event != nil && u.Event.Type != corev1.EventTypeWarning {
-		message += fmt.Sprintf(". Its event says %s: %s", u.Event.Reason, firstSentence(u.Event.Message))
-	}
-	return w.finding(report.VolumeUnavailable, pods, message, phrase.Capital(d.ProvisionerRemedy())+".",
-		cluster.RefOf(u.Claim))
 }

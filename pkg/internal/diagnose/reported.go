@@ -105,8 +105,7 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 		return report.ResizePending, "It runs with its earlier resources.",
 			"Make room on its node, ask for less, or replace the pod so that the scheduler looks for a node."
 	case report.ReasonCreateRefused:
-		return report.PodsNotCreated, "What was read would admit a pod now, so the two differ.",
-			"If the cause has just been removed, wait: the controller tries again, at most 17 minutes later."
+		return refusedOnlyByCluster()
 	case report.ReasonUnscheduled:
 		if slices.ContainsFunc(diagnosesOf(w.Waiting, r.Pods), (*Diagnosis).Fits) {
 			return report.Unexplained, "It fits here, so the cluster and this answer differ. " + unknown,
@@ -122,6 +121,12 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 		return report.Unexplained, "It makes no more, and does not say why. " + unknown, "Check that its controller runs, and see its events."
 	}
 	return report.Unexplained, unknown, look
+}
+
+// GoneForGood reports a pod that has gone, and that nothing replaces.
+func GoneForGood(pod report.Ref) report.Finding {
+	return report.PodStopped.Finding(phrase.Short(pod)+" is not known to have had a controller, and nothing has its name now.",
+		"Create it again if it is needed.", pod)
 }
 
 // OnDownNode is pods that do not serve because their nodes are down. The finding is that of the nodes.

@@ -111,12 +111,6 @@ func (d *DeadEnd) find(value report.Cause, cause, remedy string, others ...repor
 		slices.Concat(others, cluster.RefsOf(d.Pods)))
 }
 
-func noReadyEndpoints(service report.Ref, cause report.Cause, message, remedy string, others []report.Ref) report.Finding {
-	finding := report.NoReadyEndpoints.Finding(message, remedy, append([]report.Ref{service}, others...)...)
-	finding.Causes = []report.Cause{cause}
-	return finding
-}
-
 // unknownPorts finds the named targetPorts that no pod has. The EndpointSlice controller leaves those out in silence.
 // A headless Service's clients go by address, whatever its ports.
 func unknownPorts(service *corev1.Service, pods []*corev1.Pod) (unknown []string) {
@@ -258,15 +252,7 @@ func (s *Services) Remarks(service *corev1.Service) []report.Finding {
 	if len(pods)+len(s.templatesFor(service)) > 0 {
 		return s.noExternalAddress(service)
 	}
-	message := fmt.Sprintf("%s has no endpoints: no pod or template matches %s.", phrase.Short(ref),
-		selectors.Written(selector))
-	matching := func(namespace string) []*corev1.Pod { return s.Endpoints().Selectors().Matching(namespace, selector) }
-	if others := lists.FlatMap(s.exam.State.Pods.Namespaces(), matching); len(others) > 0 {
-		message += fmt.Sprintf(" %s does, but a Service selects only in its own namespace.",
-			phrase.ShortFrom(service.Namespace, s.exam.Index.RootOwner(others[0])))
-	}
-	return []report.Finding{report.SelectsNothing.Finding(message,
-		"Correct the selector, or delete it if its workload is gone.", ref)}
+	return []report.Finding{s.selectsNothing(ref, selector)}
 }
 
 func (s *Services) byOperator(pod *corev1.Pod) bool {

@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
@@ -47,10 +46,9 @@ func (a Alike) findings(w *Workload) (findings []report.Finding) {
 		prove.NotSimulated(action.Patch{Object: cluster.RefOf(pods[0]), Type: types.JSONPatchType, Patch: ungate}).
 			Attach(&findings[0], w.exam.Shell)
 	case d.GoesToDownNode():
-		add(report.NotStarted, d.Cause(), "It cannot start there. Let its tolerations name the taints that they are meant for.")
+		findings = append(findings, a.downNodeFinding(w))
 	case d.Verdict == report.VerdictPreempting:
-		victims := cluster.RefsOf(ptr.Deref(d.Decision.Preemption, scheduling.Preemption{}).Victims)
-		add(report.Preempting, d.Cause(), "Wait for the victims to go, or add room so that none has to.", victims...)
+		findings = append(findings, a.preemptingFinding(w))
 	case d.Verdict == report.VerdictUnschedulable:
 		add(report.Unschedulable, phrase.Clauses("no node fits", d.causeOnNodes(), d.leavingWords()),
 			"Ask about the pod or its workload to see every node's reasons, and fixes.")
@@ -72,11 +70,7 @@ func (a Alike) findings(w *Workload) (findings []report.Finding) {
 		return findings
 	}
 	add(report.ContradictoryRules, d.Inspector.Contradiction(), "Change the pod's rules; no change to a node can help.")
-	claims := lists.Map(lists.Distinct(scheduling.ClaimNames(pods[0])), func(name string) report.Ref {
-		return cluster.PersistentVolumeClaim.Ref(pods[0].Namespace, name)
-	})
-	add(report.VolumeUnavailable, d.VolumeProblem(),
-		"Provide the volume where the pod can run, or bring back the nodes that can reach it.", claims...)
+	findings = append(findings, a.volumeFindings(w)...)
 	for _, miss := range lists.OrElse(obstacle.NearMisses(d.Rejected), d.Scaling.nearMisses()) {
 		// A group of Cluster Autoscaler's is no object.
 		near := slices.DeleteFunc([]report.Ref{miss.Near}, func(ref report.Ref) bool { return ref.Name == "" })

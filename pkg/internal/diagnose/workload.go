@@ -162,40 +162,11 @@ func NodesOf(pods []*corev1.Pod) []string {
 	return lists.Distinct(lists.Map(pods, func(pod *corev1.Pod) string { return pod.Spec.NodeName }))
 }
 
-// Preempts is pods that the simulation could place only by evicting others.
-type Preempts struct {
-	Pods    []*corev1.Pod
-	Victims []report.Ref
-}
-
-func predictedPreemption(_ context.Context, w *Workload) ([]Problem, error) {
-	var p Preempts
-	for _, pod := range w.Pods {
-		if preemption := w.exam.World.PreemptionBy(pod); preemption != nil && !w.exam.Doubted(pod) {
-			p.Pods = append(p.Pods, pod)
-			p.Victims = append(p.Victims, preemption.Victims...)
-		}
-	}
-	return problemIf(len(p.Pods) > 0, p), nil
-}
-
 func problemIf(holds bool, problem Problem) []Problem {
 	if holds {
 		return []Problem{problem}
 	}
 	return nil
-}
-
-func (p Preempts) Cause() report.Cause { return report.ReasonPreempting.Of(p.Pods[0].Spec.NodeName) }
-
-func (Preempts) Affects() []*corev1.Pod { return nil }
-
-func (p Preempts) Summary(w *Workload) string {
-	return fmt.Sprintf("would fit on %s only by evicting %s", phrase.Few(NodesOf(p.Pods)), phrase.Few(phrase.ShortsFrom(w.Ref.Namespace, p.Victims)))
-}
-
-func (p Preempts) findings(w *Workload) []report.Finding {
-	return []report.Finding{w.finding(report.Preempting, p.Pods, p.Summary(w), "Add room first, so that no pod has to go.", p.Victims...)}
 }
 
 // Bypassed reports pods that named their node, and the filters that the first of them skipped.

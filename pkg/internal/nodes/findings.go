@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/question"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -36,7 +37,7 @@ func (in *inquiry) findingsOf(s *subject, n *report.NodeStatus) []report.Finding
 		findings = append(findings, f)
 	}
 	if harm := whatif.BeyondRestarts(n.Harm); len(harm) > 0 {
-		findings = append(findings, harmFinding(node, harm))
+		findings = append(findings, question.HarmOfDrain(node, harm))
 	}
 	if holding := holdingAutoscaler(n); len(holding) > 0 {
 		findings = append(findings, scaleDownFinding(n, holding))
@@ -55,16 +56,6 @@ func inNodes(findings []report.Finding) []report.Finding {
 		findings[i].InNodes = true
 	}
 	return findings
-}
-
-func harmFinding(node report.Ref, harm []report.Harm) report.Finding {
-	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
-	f := report.CausesHarm.Finding(
-		fmt.Sprintf("If you drain %s, %s.", node.Name, phrase.Few(phrase.Harms("", harm))),
-		"See first that what would be hurt has a replica on another node, a budget, and room to stay apart.",
-		append(objects, node)...)
-	f.Severity = report.Warning
-	return f
 }
 
 func holdingAutoscaler(n *report.NodeStatus) blockers {

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
@@ -78,12 +79,7 @@ func (a *audit) wouldAdopt(claims []workload.Adoption) report.Finding {
 			objects...)
 	}
 	adopter := a.matches.selectorOf[adopters[0]]
-	return report.WouldAdopt.Explained(
-		fmt.Sprintf("%s will adopt %s.", few(adopters), few(orphans)),
-		fmt.Sprintf("It selects %s, and no controller has %s. %s",
-			selectors.Written(adopter.selector), them, afterAdoption(a.matches, adopter)),
-		"If that is not meant, change the labels or the selector first, so that "+few(adopters)+" does not match.",
-		objects...)
+	return diagnose.WouldAdopt(orphans, adopter.ref, adopter.selector, afterAdoption(a.matches, adopter))
 }
 
 // afterAdoption says what the one adopter does with what it has taken.

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -126,7 +127,7 @@ func (a *audit) missingTarget(autoscaler cluster.Object, target report.Ref) []re
 	if a.mayHint() {
 		remedy += nearestTarget(a.matches, target)
 	}
-	finding := selectsNothing(ref, "scales nothing", "Its target, "+phrase.Short(target)+", does not exist.", remedy, ref)
+	finding := diagnose.SelectsNothing(ref, "scales nothing", "Its target, "+phrase.Short(target)+", does not exist.", remedy, ref)
 	return []report.Finding{a.mendBy(finding, autoscaler)}
 }
 

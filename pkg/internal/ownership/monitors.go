@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/monitors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -62,7 +63,7 @@ func (a *audit) monitorFindings() []report.Finding {
 		if !known {
 			a.gaps.add(resourceOf(target), phrase.Short(target)+" also looks in namespaces that were not read")
 		} else if cause := scrapesNothing(monitor, selections); cause != "" {
-			finding := selectsNothing(target, "scrapes nothing", cause, "Correct its selector, its namespaceSelector or its port.", target)
+			finding := diagnose.SelectsNothing(target, "scrapes nothing", cause, "Correct its selector, its namespaceSelector or its port.", target)
 			findings = append(findings, a.mendBy(finding, monitor))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/endpoints"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -156,13 +157,8 @@ func (m *matches) runningSamples() (pods []*corev1.Pod) {
 	return pods
 }
 
-// selectsNothing reports an object that finds nothing to work on. The effect follows its name.
-func selectsNothing(ref report.Ref, effect, cause, remedy string, objects ...report.Ref) report.Finding {
-	return report.SelectsNothing.Explained(phrase.Short(ref)+" "+effect+".", cause, remedy, objects...)
-}
-
 func (a *audit) idleFinding(s *podSelector, cause, remedy string, objects []report.Ref) report.Finding {
-	finding := selectsNothing(s.ref, idleEffects[cluster.KindOf(s.object)], cause, remedy, objects...)
+	finding := diagnose.SelectsNothing(s.ref, idleEffects[cluster.KindOf(s.object)], cause, remedy, objects...)
 	if s.selector.Empty() {
 		return finding
 	}

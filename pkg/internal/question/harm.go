@@ -1,6 +1,7 @@
 package question
 
 import (
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -58,6 +59,17 @@ func (q *Question) addHarm(r *report.Report) {
 		finding.Severity = report.Error
 	}
 	r.Findings = append(r.Findings, finding)
+}
+
+// HarmOfDrain reports what the drain of one node would hurt, where no what-if drains it.
+func HarmOfDrain(node report.Ref, harm []report.Harm) report.Finding {
+	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
+	f := report.CausesHarm.Finding(
+		fmt.Sprintf("If you drain %s, %s.", node.Name, phrase.Few(phrase.Harms("", harm))),
+		"See first that what would be hurt has a replica on another node, a budget, and room to stay apart.",
+		append(objects, node)...)
+	f.Severity = report.Warning
+	return f
 }
 
 // severe leaves out the interruption of a Service with one pod, which was never meant to be always up.

@@ -1,7 +1,6 @@
 package question
 
 import (
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
@@ -48,13 +48,8 @@ func (q *Question) nodesComing() (findings []report.Finding) {
 		if nodes == 0 {
 			continue
 		}
-		rootOwners := lists.Distinct(lists.Map(pods, func(pod *corev1.Pod) report.Ref { return q.State.RootOwner(pod) }))
-		message := fmt.Sprintf("%s would add %s for %s, if the cloud has the capacity%s.", launches[0].Pool,
-			phrase.Count(nodes, "node"), phrase.Few(phrase.ShortsFrom(q.Scope.Namespace, rootOwners)),
-			phrase.Prefixed(" and offers ", phrase.And(unseen)))
-		findings = append(findings, report.NodeComing.Finding(message,
-			"Pods wait while a node starts; --autoscale=false shows the cluster without new ones.",
-			lists.Distinct(cluster.RefsOf(pods), rootOwners)...))
+		growth := diagnose.Growth{Pool: launches[0].Pool, Nodes: nodes, Pods: pods, Unseen: unseen}
+		findings = append(findings, growth.Finding(q.State, q.Scope.Namespace))
 	}
 	return findings
 }

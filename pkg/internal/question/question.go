@@ -2,16 +2,15 @@ package question
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -100,9 +99,7 @@ func (q *Question) adoptedAndDeleted() (findings []report.Finding) {
 		pod := cluster.RefOf(manifest.Object)
 		adopter, adopted := q.World.AdopterOf(pod)
 		if adopted && q.State.Get(pod) == nil && q.World.Replacements().Of(pod) == nil {
-			findings = append(findings, report.WouldAdopt.Finding(
-				fmt.Sprintf("%s would adopt %s, and then delete it.", phrase.Short(adopter), phrase.Short(pod)),
-				fmt.Sprintf("Change its labels, so that %s does not select it.", phrase.Short(adopter)), pod, adopter))
+			findings = append(findings, diagnose.AdoptedAndDeleted(pod, adopter))
 		}
 	}
 	return findings

@@ -144,5 +144,5 @@ func (v ownershipView) unowned(notes []report.Finding) {
 	message := fmt.Sprintf("%s %s no controller, so nothing replaces %s.",
 		v.list(phrase.ShortsFrom(v.report.Question.Namespace, pods)),
 		phrase.Agree(len(pods), "has", "have"), phrase.Agree(len(pods), "it", "them"))
-	v.findings([]report.Finding{report.Unowned.Finding(message, "")}, 1)
+	v.findings([]report.Finding{{Code: notes[0].Code, Severity: report.Info, Message: message}}, 1)
 }

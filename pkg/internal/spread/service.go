@@ -105,8 +105,7 @@ func (k *serviceChecker) checkDown(s *subject) {
 		s.add(k.exam.Services.Down(s.service, pods))
 	} else if k.q.Disrupted() && slices.ContainsFunc(k.before.Backends(s.service), isReady) {
 		s.Down = true
-		s.flag(report.NoReadyEndpoints, s.name()+" loses all of its pods, and none is made in their place.",
-			"Run its pods under a controller, on more than these nodes.")
+		s.add(diagnose.LosesAllPods(s.Object, s.name()))
 	}
 }
 

@@ -133,8 +133,7 @@ func examine(finder *subjectFinder, subjects []*subject, by []string) {
 		ofRules := s.findings
 		s.findings = nil
 		if !isAudit(q) || !s.batch(q.State) {
-			checkConcentration(s, report.SingleNode, s.Nodes())
-			checkConcentration(s, report.SingleZone, s.Zones())
+			checkConcentrations(s)
 			checkUnusedZones(q, s)
 		}
 		s.findings = append(s.findings, ofRules...)

@@ -1,8 +1,6 @@
 package spread
 
 import (
-	"fmt"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
@@ -55,11 +53,7 @@ func checkUnusedZones(q *question.Question, s *subject) {
 	if ptr.Deref(constraint.MinDomains, 1) > 1 {
 		return
 	}
-	message := fmt.Sprintf("All %d ready pods of %s are %s. That meets its zone rule, which counts only zones with nodes; %s.",
-		s.Ready, s.name(), phrase.InDomain(key, only.Name), offer)
-	f := s.flag(report.SingleZone, message,
-		"Set minDomains: 2 on the constraint, with DoNotSchedule. New pods then wait for a node in another zone.", only.Members...)
-	f.harmless = s.expendable
+	f := s.flagUnusedZones(only, offer)
 	f.repair, f.proves = minDomainsRepair(s.revisions[0].owner, constraint)
 }
 

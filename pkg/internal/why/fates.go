@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/fate"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -21,8 +22,7 @@ func (a *answer) followGonePod(pod report.Ref) lead {
 	l.Causes = []report.Cause{f.Cause}
 	switch {
 	case f.Workload == report.Ref{}:
-		finding := report.PodStopped.Finding(phrase.Short(pod)+" is not known to have had a controller, and nothing has its name now.",
-			"Create it again if it is needed.", pod)
+		finding := diagnose.GoneForGood(pod)
 		l.findings = []report.Finding{because(f.Cause, finding)}
 	case a.q.State.Get(f.Workload) != nil || len(a.exam.Index.Pods(f.Workload)) > 0:
 		l.LeadsTo = []report.Ref{f.Workload}

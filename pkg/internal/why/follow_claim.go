@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -36,11 +37,7 @@ func (f follower) followClaim(claim *corev1.PersistentVolumeClaim) lead {
 	}
 	l.Summary = fmt.Sprintf("%s %s, and %s.", phrase.Short(ref), claimState(f.state, claim), who)
 	for _, fault := range f.exam.Inspect(f.world.Scheduler(), podUsing(claim)).UnusableClaims() {
-		remedy := "Provide a volume for it, or create it again with a StorageClass that works."
-		if claim.DeletionTimestamp != nil {
-			remedy = "It goes once no pod uses it, and no new pod can. Copy its data first if that is needed."
-		}
-		finding := report.VolumeUnavailable.Finding(phrase.Capital(fault.String())+".", remedy, ref)
+		finding := diagnose.UnusableClaim(claim, fault)
 		l.unlessTold = append(l.unlessTold, because(fault.Cause, finding))
 	}
 	if failure, said := resizeFailure(claim); failure != "" {

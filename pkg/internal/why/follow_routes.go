@@ -20,7 +20,6 @@ import (
 func (f follower) followRoutes(from cluster.Object) lead {
 	var l lead
 	state := f.state
-	name := phrase.Short(cluster.RefOf(from))
 	routes := cluster.RoutesOf(from)
 	broken := diagnose.BrokenRoutes(state, routes)
 	l.findings = diagnose.MissingBackends(state, broken)
@@ -41,10 +40,7 @@ func (f follower) followRoutes(from cluster.Object) lead {
 		l.down = true
 	}
 	for _, service := range servicesOf(unserved) {
-		finding := report.NoReadyEndpoints.Finding(
-			fmt.Sprintf("%s has no ready endpoint, and %s sends traffic to it.", phrase.ShortFrom(from.GetNamespace(), service), name),
-			"Give it pods, or remove the route.", service, cluster.RefOf(from))
-		l.unlessTold = append(l.unlessTold, because(report.Cause{Reason: report.ReasonNoEndpoints}, finding))
+		l.unlessTold = append(l.unlessTold, diagnose.RoutedToNothing(service, cluster.RefOf(from)))
 	}
 	l.Summary = f.routesSummary(from, routes, broken, unserved)
 	return l

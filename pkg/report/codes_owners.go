@@ -2,10 +2,8 @@ package report
 
 // The codes about owners and selectors.
 const (
-	// SelectorOverlap means that the same live pod or template is matched by two controllers that do not own one
-	// another. Revisions of one workload, finished Jobs and controllers that are being deleted do not count.
-	// Remedy: give each a label of its own in selector and template. That takes a new object, since a selector cannot
-	// be edited. For a Job, change its template's labels.
+	// SelectorOverlap means that two unrelated controllers select the same live pod or template.
+	// Remedy: give each a label of its own, in selector and template.
 	// See docs/who-owns.md#ending-an-overlap.
 	SelectorOverlap Code = "SelectorOverlap"
 
@@ -29,13 +27,11 @@ const (
 	// Remedy: keep the labels that the selector needs, or delete the released object when you are done with it.
 	WouldRelease Code = "WouldRelease"
 
-	// DanglingOwner means that an object's owner is confirmed to be gone, to have been re-created with another UID, or
-	// to be in another namespace. An owner that cannot be read is a gap instead.
+	// DanglingOwner means that an object's owner is gone, has another UID, or is in another namespace.
 	// Remedy: remove the stale ownerReference to keep the object, or delete it.
 	DanglingOwner Code = "DanglingOwner"
 
-	// ImmutableSelector means that `-f` changes the selector of a Deployment, ReplicaSet, StatefulSet, DaemonSet or
-	// Job, which the API server refuses.
+	// ImmutableSelector means that `-f` changes a workload's selector, which the API server refuses.
 	// Remedy: keep the old selector and add labels only to the template, or create the workload under a new name.
 	ImmutableSelector Code = "ImmutableSelector"
 
@@ -44,23 +40,18 @@ const (
 	// Remedy: make the template's labels meet the selector.
 	SelectorMissesTemplate Code = "SelectorMissesTemplate"
 
-	// SelectsNothing means that no pod and no current template matches a budget, a network policy, or a Service that
-	// has a selector; under `-f`, once the rollout ends. Or a Service matches only what is scaled to zero, while its
-	// real pods run. Or an autoscaler's target does not exist, or a monitor that is asked about scrapes nothing.
-	// Remedy: correct the selector or the target, or delete the object. The message names a near match if there is
-	// one.
+	// SelectsNothing means that a Service, budget, network policy or target monitor matches no pod and no template, or
+	// an autoscaler has no target. Or a Service matches only what is scaled to zero, while its real pods run.
+	// Remedy: correct the selector or the target, or delete the object.
 	SelectsNothing Code = "SelectsNothing"
 
-	// ServiceSpansWorkloads means that the running pods behind a Service have different top controllers. Workloads of
-	// one kind with the same image repositories, command and port, such as a canary, count as one. `why` reports it
-	// where some pods lack the port. Not for a headless Service through which they find each other.
-	// Remedy: add to the selector a label that only the intended pods have. The command is given where such a label
-	// exists.
+	// ServiceSpansWorkloads means that a Service sends traffic to unrelated workloads. A canary, with the same image
+	// repositories, command and port, is not unrelated.
+	// Remedy: add to the selector a label that only the intended pods have.
 	ServiceSpansWorkloads Code = "ServiceSpansWorkloads"
 
 	// AmbiguousAutoscaler means that the targets of two autoscalers select the same pod, so neither scales.
-	// Severity: a warning where a single autoscaler's target also selects another workload's pods, whose metrics then
-	// count.
+	// Severity: a warning where one autoscaler only measures the pods of another workload too.
 	// Remedy: keep one autoscaler for each target, and give the targets selectors that do not overlap.
 	AmbiguousAutoscaler Code = "AmbiguousAutoscaler"
 
@@ -87,21 +78,19 @@ const (
 	// Remedy: remove `replicas` from the manifest, in the way that the remedy names for the tool.
 	ReplicasReset Code = "ReplicasReset"
 
-	// OwnedElsewhere means that a manifest is of another Helm release, Argo CD application or Flux object than its
+	// OwnedElsewhere means that a manifest would update an object of another Helm release, Argo CD application or Flux
 	// object.
 	// Severity: an error between two Helm releases.
 	// Remedy: rename the object, or move it.
 	OwnedElsewhere Code = "OwnedElsewhere"
 
-	// HelmWouldRefuse means that a chart's manifest is for an object that no release owns.
-	// Severity: info for a target with only some of Helm's marks, and for a chart that seems always to be applied with
-	// kubectl.
+	// HelmWouldRefuse means that a chart would update an object that no release owns.
+	// Severity: info if Helm does not seem to be what applies it.
 	// Remedy: add Helm's label and annotations, or use `--take-ownership`.
 	HelmWouldRefuse Code = "HelmWouldRefuse"
 
-	// DeletionStuck means that an object should have gone over two minutes ago. An audit looks at workloads, Services,
-	// budgets, policies and autoscalers.
-	// Severity: info, and only for a target, within those two minutes.
+	// DeletionStuck means that an object should have gone over two minutes ago.
+	// Severity: info for a target within those two minutes.
 	// Remedy: mend the controller of the last finalizer. Remove that only if its controller is gone.
 	// See docs/who-owns.md#why-does-it-not-go.
 	DeletionStuck Code = "DeletionStuck"

@@ -2,9 +2,9 @@ package report
 
 // The codes about pods without a node.
 const (
-	// Unschedulable means that no node takes the pod, even with preemption. It also holds when the cluster's scheduler
-	// has refused the pod, and too little could be read to check that.
-	// Remedy: take the first proven fix. If there is none, the answer says why.
+	// Unschedulable means that no node takes the pod, even with preemption. If too little could be read, this is the
+	// scheduler's own word.
+	// Remedy: take the first fix.
 	// See docs/why.md#fixes.
 	Unschedulable Code = "Unschedulable"
 
@@ -16,41 +16,35 @@ const (
 	// Remedy: find out what the gate's controller waits for. Remove the gate only if no controller manages it.
 	SchedulingGated Code = "SchedulingGated"
 
-	// NotAdmitted means that a queue of Kueue or a gang holds the work: a Job, a pod or any other owner. The finding
-	// says why, and whether the pods would then fit.
-	// Remedy: it depends on the reason. It is never to remove a gate or resume a Job.
+	// NotAdmitted means that Kueue or a gang scheduler holds the work back.
+	// Remedy: it depends on the reason.
 	// See docs/queues.md.
 	NotAdmitted Code = "NotAdmitted"
 
-	// NoScheduler means that no scheduler has reported on an ungated pod or its group, and its scheduler's lease has
-	// run out; or the pod is over 5 s old and no profile, lease or other pod shows that its `schedulerName` is served.
+	// NoScheduler means that no scheduler has looked at the pod, and the one that it names does not seem to run.
 	// Remedy: start that scheduler, or correct the name.
 	NoScheduler Code = "NoScheduler"
 
-	// SchedulerDisagrees means that the cluster's scheduler refused a pod that fits here, or gave a reason for more
-	// nodes than have it here.
+	// SchedulerDisagrees means that the cluster's scheduler refused a pod for a reason that the plugin cannot
+	// reproduce.
 	// Severity: an error once a pod that fits has waited 5 minutes.
 	// Remedy: the message may be stale. If it stays, pass `--scheduler-config`.
 	SchedulerDisagrees Code = "SchedulerDisagrees"
 
-	// NearMiss means that a rule fails on letter case, punctuation, a typo, a missing key prefix, a renamed well-known
-	// label or taint, an affinity term's namespace, or a toleration's value or effect alone. Members of a series
-	// (`zone-a`, `zone-b`), default tolerations and values that some node has do not count; a wrong case does while
-	// all such nodes are down.
+	// NearMiss means that a rule fails only by a slip, such as letter case, a typo, a missing prefix, a renamed label
+	// or a wrong namespace.
 	// Remedy: correct the rule or the label.
 	NearMiss Code = "NearMiss"
 
-	// ContradictoryRules means that no node could ever meet the pod's nodeSelector and node affinity together, or its
-	// pod affinity and anti-affinity exclude each other.
+	// ContradictoryRules means that the pod's own rules exclude each other, so no node could ever meet them.
 	// Remedy: change the pod.
 	ContradictoryRules Code = "ContradictoryRules"
 
-	// LargerThanAnyNode means that no node that passes every other filter offers what the pod requests, even when
-	// empty.
+	// LargerThanAnyNode means that no suitable node is large enough for the pod, even when empty.
 	// Remedy: lower the request, or add a larger node.
 	LargerThanAnyNode Code = "LargerThanAnyNode"
 
-	// Fragmented means that the nodes that pass every other filter have enough free in total, but no one of them has.
+	// Fragmented means that the suitable nodes have enough free room in total, but no single one has.
 	// Remedy: move a pod, lower the request, or add a node.
 	Fragmented Code = "Fragmented"
 
@@ -58,11 +52,9 @@ const (
 	// Remedy: add one, make the rule a preference, or run fewer replicas.
 	TooFewDomains Code = "TooFewDomains"
 
-	// VolumeUnavailable means that a claim is missing, unbound, in use, or tied to nodes that the pod cannot use. One
-	// that awaits its first consumer counts only if no volume can serve it, or the pod sets `nodeName`. Or its
-	// provisioner is missing or fails, or its ReadWriteOnce volume is in use on another node.
+	// VolumeUnavailable means that a claim is missing, unbound, in use on another node, or tied to nodes that the pod
+	// cannot use. Or its provisioner is missing, fails, or has been silent for 3 minutes.
 	// Remedy: provide the volume where the pod can run, or bring back the nodes that reach it.
-	// See docs/serving.md#volumes.
 	VolumeUnavailable Code = "VolumeUnavailable"
 
 	// VolumeResizeFailed means that the status of a target claim says that its volume could not be resized.
@@ -84,11 +76,9 @@ const (
 
 // The codes about pods that have a node.
 const (
-	// NotStarted means that the pod has a node, but the kubelet rejects or keeps evicting it, cannot pull, mount or
-	// keep running what it needs, or is not there; or it has lost its readiness, or long not reached it.
-	// Remedy: take the step that the finding names, such as `kubectl logs --previous`. It says what is known of the
-	// node's part.
-	// See docs/serving.md#the-kubelet.
+	// NotStarted means that the pod has a node, but does not run or is not ready. The finding quotes the kubelet.
+	// Remedy: take the step that the finding names, such as `kubectl logs --previous`.
+	// See docs/why.md#a-pod-that-has-a-node.
 	NotStarted Code = "NotStarted"
 
 	// WrongPlatform means that a pod's image does not run on its node's operating system or architecture.
@@ -100,7 +90,8 @@ const (
 	// Remedy: create it again, or see what its owner waits for.
 	PodStopped Code = "PodStopped"
 
-	// KeepsRestarting means that a pod is ready for the moment, but one of its containers ends soon after each start.
+	// KeepsRestarting means that a pod is ready for now, but a container has restarted at least 3 times, and its last
+	// run was under 30 minutes.
 	// Remedy: see what it logged before it ended. If it was `OOMKilled`, raise its memory limit.
 	KeepsRestarting Code = "KeepsRestarting"
 
@@ -114,9 +105,7 @@ const (
 	// Remedy: delete it by force only once the machine is known to be off. Otherwise two pods may write the same data.
 	StuckTerminating Code = "StuckTerminating"
 
-	// NotReplaced means that a pod is on a node that is down, and Kubernetes will not replace it: for its tolerations,
-	// its Job's replacement policy, a zone in which eviction has stopped, or a control plane that a what-if loses too.
-	// `spread` reports it under `--without`.
+	// NotReplaced means that a pod is on a node that is down, and Kubernetes will not replace it.
 	// Remedy: limit the toleration, or delete the pod or the dead Nodes.
 	// See docs/what-if.md#losing-nodes.
 	NotReplaced Code = "NotReplaced"
@@ -126,8 +115,7 @@ const (
 	// Remedy: restore what the rule needs, or change it, before the pod restarts.
 	RuleDrift Code = "RuleDrift"
 
-	// SchedulerBypassed means that a target's pod was created with `nodeName`, as its managedFields show. The finding
-	// names the filters that would have rejected it.
+	// SchedulerBypassed means that a target's pod was created with `nodeName`, and so skipped the scheduler's filters.
 	// Remedy: use a nodeSelector to keep the checks.
 	SchedulerBypassed Code = "SchedulerBypassed"
 

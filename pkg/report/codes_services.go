@@ -2,12 +2,11 @@ package report
 
 // The codes about Services and routes.
 const (
-	// NoReadyEndpoints means that a Service leads nowhere: none of its pods is a ready endpoint, or its selector or a
-	// named `targetPort` misses them. Pods that completed, a Job's ended pods and those of a workload scaled to zero
-	// do not count. `spread` of a workload reports the Services that are meant for it.
+	// NoReadyEndpoints means that a Service leads nowhere: none of its pods is ready, or its selector or a named
+	// `targetPort` misses them. A Service that is empty on purpose does not count.
 	// Severity: a warning if only a port for an exporter leads nowhere.
 	// Remedy: run `why` on the pods' workload.
-	// See docs/serving.md#services.
+	// See docs/why.md#services.
 	NoReadyEndpoints Code = "NoReadyEndpoints"
 
 	// BackendMissing means that an Ingress, HTTPRoute or GRPCRoute sends traffic to a Service or a TCP port that does
@@ -26,8 +25,8 @@ const (
 	// Remedy: have the listener allow it, or add a ReferenceGrant.
 	RouteRefused Code = "RouteRefused"
 
-	// UndeclaredTargetPort means that a Service sends traffic to a port number that none of its pods declares, though
-	// their first container declares others. Headless Services and ports named for metrics are exempt.
+	// UndeclaredTargetPort means that a Service sends traffic to a port number that its pods do not declare, though
+	// they declare others.
 	// Remedy: correct the `targetPort`, or declare the port.
 	UndeclaredTargetPort Code = "UndeclaredTargetPort"
 
@@ -58,15 +57,13 @@ const (
 	// See docs/spread.md#traffic.
 	TrafficImbalance Code = "TrafficImbalance"
 
-	// TopologyHintsOff means that a Service asks for topology-aware routing, and kube-proxy has no hints to use. The
-	// finding says why, and which numbers of endpoints would do.
+	// TopologyHintsOff means that a Service asks for topology-aware routing, and gets none.
 	// Severity: info for a headless Service, a `Local` policy or a cluster with one zone.
-	// Remedy: use `trafficDistribution`, run that many pods, or label the nodes.
+	// Remedy: use `trafficDistribution`, run more pods, or label the nodes.
 	TopologyHintsOff Code = "TopologyHintsOff"
 
-	// ServiceAfterPods means that a running container or sidecar started before a Service that selects its pod, or
-	// precedes it in `-f`, and so lacks `NAME_SERVICE_HOST`. Not for a headless Service, or with `enableServiceLinks:
-	// false`.
+	// ServiceAfterPods means that a container started before its Service existed, and so lacks the variable
+	// `NAME_SERVICE_HOST`.
 	// Remedy: use DNS, restart the pods, or put the Service first.
 	ServiceAfterPods Code = "ServiceAfterPods"
 )

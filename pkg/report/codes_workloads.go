@@ -2,16 +2,13 @@ package report
 
 // The codes about workloads.
 const (
-	// PodsNotCreated means that a controller is short of pods and its next one is refused: by a quota, a LimitRange,
-	// Pod Security, a webhook, or for a missing class or service account. It also holds when the controller says that
-	// it is refused, and the answer cannot reproduce that.
-	// Remedy: make the change that the finding names, to the template or to what refuses it.
-	// See docs/serving.md#admission.
+	// PodsNotCreated means that a controller is short of pods, and the API server refuses its next one.
+	// Remedy: change what the finding names: the template, or what refuses it.
+	// See docs/why.md#a-pod-that-is-not-created.
 	PodsNotCreated Code = "PodsNotCreated"
 
-	// RolloutBlocked means that a rolling update's new pod would fit if an old one went, and `maxUnavailable` lets
-	// none go. Or it needs a ReadWriteOnce volume that the old pod holds on another node, or nodes that are down use
-	// up a DaemonSet's `maxUnavailable`.
+	// RolloutBlocked means that a new pod needs the room or the volume of an old one, and `maxUnavailable` lets no old
+	// pod go.
 	// Remedy: allow one more unavailable pod, or add room for one more.
 	RolloutBlocked Code = "RolloutBlocked"
 
@@ -21,8 +18,7 @@ const (
 	// See docs/why.md#a-rollout-that-is-stuck.
 	RolloutStuck Code = "RolloutStuck"
 
-	// OutdatedPod means that a pod is stuck with a template that its controller has since left, and the controller
-	// will not replace it.
+	// OutdatedPod means that a stuck pod has an old template, and its controller will not replace it.
 	// Remedy: delete the pod.
 	OutdatedPod Code = "OutdatedPod"
 
@@ -49,10 +45,9 @@ const (
 	// Remedy: raise it, or remove some of what holds it.
 	QuotaUsedUp Code = "QuotaUsedUp"
 
-	// Unexplained means that the cluster reports trouble that no rule explains. The finding quotes it, and says that
-	// the cause is not known.
+	// Unexplained means that the cluster reports trouble whose cause is not known.
 	// Remedy: see the object's status and events.
-	// See docs/observed.md.
+	// See docs/why.md.
 	Unexplained Code = "Unexplained"
 )
 

@@ -7,7 +7,7 @@ import (
 )
 
 // The limits on what a few bytes may turn into. An item of a list takes up to a kilobyte once it is decoded, however
-// short its text is.
+// short its text is. The limits on items hold for YAML and JSON, and not for the protobuf in a snapshot.
 const (
 	// MaxObjectBytes is well above the 3 MiB that an API server accepts.
 	MaxObjectBytes = 8 << 20

@@ -8,7 +8,7 @@ const (
 	PodsNotCreated Code = "PodsNotCreated"
 
 	// RolloutBlocked means that a new pod needs the room or the volume of an old one, and `maxUnavailable` lets no old
-	// pod go.
+	// pod go. Or nodes that are down use up a DaemonSet's `maxUnavailable`.
 	// Remedy: allow one more unavailable pod, or add room for one more.
 	RolloutBlocked Code = "RolloutBlocked"
 

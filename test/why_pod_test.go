@@ -98,7 +98,7 @@ spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
 
 	c.Ask("why series").Exit(1).NoCodes(report.NearMiss, report.ContradictoryRules)
 	c.Ask("why impossible").Codes(report.ContradictoryRules).Omits("kubectl label")
-	c.Ask("why unmet --node a").NoCodes(report.ContradictoryRules).Mentions("needs cores>16 (term 2 of 2 comes closest); has cores=8")
+	c.Ask("why unmet --node a").NoCodes(report.ContradictoryRules).Mentions("needs cores>16 (term 2 of 2 is the closest match); has cores=8")
 	for _, slip := range [][2]string{{"renamed", "renamed it"}, {"effect", "only the effect"}, {"elsewhere", "does not cover that namespace"}, {"case", "letter case"}} {
 		asked := c.Ask("why " + slip[0]).Exit(1).Codes(report.NearMiss).Mentions(slip[1])
 		carryOut(c, asked.Report.Pods[0].Fixes[0].Commands)

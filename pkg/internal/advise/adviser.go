@@ -96,7 +96,7 @@ func (a *Adviser) pickSearches(atLeast int, workloads []*diagnose.Workload) {
 	costOfEach := max(a.exam.State.Nodes.Len()*len(all), 1)
 	searches := max(min(searchesEffort/costOfEach, maxSearches), atLeast)
 	if searches < len(leading) {
-		a.exam.Gap(report.GapFixes, "too many pods wait to search fixes for each; ask about a workload for its own")
+		a.exam.Gap(report.GapFixes, "too many pods are Pending to search for a fix for each; ask about one workload to see its fixes")
 	}
 	for i, d := range all {
 		g := a.group(d)
@@ -215,5 +215,5 @@ func provable(d *diagnose.Diagnosis) bool {
 }
 
 func tooManyHeldBack(pods int) string {
-	return fmt.Sprintf("%d more pods would follow, too many to simulate; check that so many replicas are meant", pods)
+	return fmt.Sprintf("%d more pods would follow, too many to simulate; check that the number of replicas is right", pods)
 }

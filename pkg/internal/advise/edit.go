@@ -79,7 +79,7 @@ func editOwn(state *cluster.State, t target, edits []obstacle.Remedy) (step, err
 
 	s.reachWaitingPods(state, t, edited, edits)
 	if rootOwner.GetLabels()[provider.QueueLabel] != "" {
-		s.costs = append(s.costs, "what is made anew waits in its queue again")
+		s.costs = append(s.costs, "the re-created workload waits in its queue again")
 	}
 	s.costs = append(s.costs, sourceCosts(state, holder)...)
 	return s, nil
@@ -88,7 +88,7 @@ func editOwn(state *cluster.State, t target, edits []obstacle.Remedy) (step, err
 // reachWaitingPods changes a step that patches an object to edited, where that patch would be refused or would not
 // get to the pods that wait.
 func (s *step) reachWaitingPods(state *cluster.State, t target, edited cluster.Object, edits []obstacle.Remedy) {
-	const startsOver = "a Job's template cannot change, so it starts over"
+	const startsOver = "a Job's template cannot change, so the Job starts over"
 	old := state.Get(cluster.RefOf(edited))
 	switch spec := cluster.SpecOf(state.Get(t.rootOwner)); {
 	case cluster.Pod.Is(t.rootOwner):

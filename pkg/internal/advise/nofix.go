@@ -36,7 +36,7 @@ func serviceToChange(state *cluster.State, g *group) string {
 	if service == (report.Ref{}) || !slices.ContainsFunc(g.Causes(), taken) {
 		return ""
 	}
-	return fmt.Sprintf("give %s other ports, or free these: a controller makes the pod from that Service, "+
+	return fmt.Sprintf("give %s other ports, or free the ones that are taken: a controller makes the pod from that Service, "+
 		"and would undo a change to %s", phrase.ShortFrom(g.rootOwner.Namespace, service), phrase.Short(g.rootOwner))
 }
 
@@ -45,11 +45,11 @@ func reasonForNoFix(state *cluster.State, g *group) string {
 	spec := cluster.SpecOf(state.Get(g.rootOwner))
 	switch volume := g.VolumeProblem() != ""; {
 	case state.Nodes.Len() == 0:
-		return "the cluster needs a first node"
+		return "the cluster has no nodes"
 	case volume && len(g.DownNodes) > 0:
 		return "its disk can be reached only from nodes that are down; bring one back, or restore the data to a new volume"
 	case volume:
-		return "it needs a volume that it cannot have, and which data it should get is your decision"
+		return "its volume is not available, and you must decide which data the pod gets"
 	case len(g.Rejected) == 0:
 		return "ask about " + phrase.Short(g.rootOwner) + " alone to search for one"
 	case g.Refusal() != nil:
@@ -57,11 +57,11 @@ func reasonForNoFix(state *cluster.State, g *group) string {
 	case len(g.UnfitNodes) > 0:
 		return "it waits for " + phrase.Few(g.UnfitNodes) + " to be able to run pods, and a new node like that may have the same fault"
 	case len(working) == 0:
-		return "every node that could take it is down or unhealthy, and its taints only report that"
+		return "every node that could take it is down or unhealthy; the taints are only a symptom"
 	case setAtAdmission(state, g) != "":
 		return setAtAdmission(state, g)
 	case g.TooLarge().Unoffered():
-		return "it " + g.TooLarge().String() + "; add such a node, or get it advertised on one that has it"
+		return "it " + g.TooLarge().String() + "; add such a node, or make a node that has this resource advertise it"
 	case cluster.DaemonSet.Is(g.rootOwner) && !g.Rejected[0][0].Has(obstacle.Taint, obstacle.Volume):
 		return fmt.Sprintf("a DaemonSet's pod can run only on its own node, and the pods in its way on %s "+
 			"have no controller or nowhere else to go", g.Rejected[0][0].Name())
@@ -69,9 +69,9 @@ func reasonForNoFix(state *cluster.State, g *group) string {
 		return phrase.Short(g.rootOwner) + " is paused, so a change to its template would reach no pod; resume it, and ask again"
 	case !editable(state, g.rootOwner):
 		return fmt.Sprintf("no change to nodes places it, and its pods are defined by %s, "+
-			"which has to be changed in its own way", phrase.Short(definer(state, g.rootOwner)))
+			"which you must change yourself", phrase.Short(definer(state, g.rootOwner)))
 	}
-	return "no change that was simulated gets it past " + phrase.And(obstacle.Names(g.Rejected[0][0].Obstacles))
+	return "no simulated change overcomes " + phrase.And(obstacle.Names(g.Rejected[0][0].Obstacles))
 }
 
 // setAtAdmission names what keeps the pods off the nearest node, if no change to their template can touch it.
@@ -80,7 +80,7 @@ func setAtAdmission(state *cluster.State, g *group) string {
 	for _, o := range g.Rejected[0][0].Obstacles {
 		if shortage, short := o.Values.(obstacle.Shortage); short {
 			if override, found := admission.OverrideOf(state, pod, shortage.Resource); found {
-				return fmt.Sprintf("its %s request is set by %s, whatever its template asks for; lower it there, or add a larger node",
+				return fmt.Sprintf("its %s request is set by %s, which overrides the template; lower it there, or add a larger node",
 					shortage.Resource, override.Setter())
 			}
 		}

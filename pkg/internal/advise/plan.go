@@ -65,7 +65,7 @@ func (a *Adviser) Plan(
 	best = plan.withServiceFixes(ctx, best, corrections)
 	best = plan.deletionsLast(ctx, best)
 	if eval.effort <= 0 {
-		a.exam.Gap(report.GapPlan, "the search was cut short; the plan is proven, but a smaller or fuller one may exist")
+		a.exam.Gap(report.GapPlan, "the search was cut short; the plan is proven, but another may need fewer steps or place more pods")
 	}
 	return plan.report(ctx, best, workloads), ctx.Err()
 }

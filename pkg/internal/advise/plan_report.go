@@ -92,7 +92,7 @@ func (plan planner) whyDown(ctx context.Context, w *diagnose.Workload) string {
 		return plan.whyLeft(ctx, w.Ref)
 	}
 	if slices.ContainsFunc(w.Findings, func(f report.Finding) bool { return f.Code == report.PodsNotCreated }) {
-		return "the plan leaves refused pods to you; ask about the workload to see what to change"
+		return "the plan does not cover pods that the API server refuses; ask about the workload to see what to change"
 	}
 	causes := lists.Map(w.Problems, func(problem diagnose.Problem) string { return problem.Summary(w) })
 	causes = append(causes, lists.Map(w.Waiting, (*diagnose.Diagnosis).Cause)...)
@@ -103,19 +103,19 @@ func (plan planner) whyLeft(ctx context.Context, rootOwner report.Ref) string {
 	eval := plan.eval
 	i := slices.IndexFunc(eval.groups, func(g *group) bool { return g.rootOwner == rootOwner })
 	if i < 0 {
-		return "the step that its finding names was simulated, and would do harm or get no pod to serve"
+		return "the fix in its finding was simulated, and would do harm or bring no pod into service"
 	}
 	switch g := eval.groups[i]; {
 	case plan.adviser.search(ctx, g) != nil:
 		return "" // Plan returns the context's error
 	case len(g.advice.Fixes) > 0:
-		return "the plan leaves this fix to you. " + g.advice.Fixes[0].Summary
+		return "this fix is not in the plan, and is your decision. " + g.advice.Fixes[0].Summary
 	case eval.effort <= 0:
-		return "the search ended before it came to them"
+		return "the search ended before it reached these pods"
 	case g.passedOver && !g.searched && g.VolumeProblem() == "":
-		return "no step helped others with the same cause; ask about one to search for its own fix"
+		return "no step helped other pods with the same cause; ask about one of these pods to search for its fix"
 	case len(g.candidates) > 0 && !g.proven:
-		return "the plan leaves its fixes to you; ask about it to see them"
+		return "its fixes are not in the plan; ask about the workload to see them"
 	default:
 		return whyNoFix(eval.exam.State, g)
 	}

@@ -32,7 +32,7 @@ func (r *rebalancing) try(ctx context.Context, by *Rebalancer, pod *corev1.Pod, 
 	eviction := action.Eviction(r.world, pod)
 	err := eviction.Play(ctx, world)
 	if refusal, refused := errors.AsType[*whatif.EvictionRefusedError](err); refused {
-		return &NoMove{Outcome: "it is not allowed: " + refusal.Error()}, nil
+		return &NoMove{Outcome: refusal.Error()}, nil
 	}
 	if err != nil && !errors.Is(err, action.ErrNotReplaced) {
 		return nil, err
@@ -91,7 +91,7 @@ func (r *rebalancing) noBetter(goal SpreadGoal, pod *corev1.Pod, node string, de
 	if !failure.Outscored {
 		inspector := diagnose.NewExaminer(r.world, nil, kubectl.Shell{}).Inspect(r.world.Scheduler(), pod)
 		cause := diagnose.Among(inspector, better).Cause
-		failure.Outcome += fmt.Sprintf(", as no emptier %s takes it (%s)", phrase.DomainNoun(goal.Key), cause)
+		failure.Outcome += fmt.Sprintf(", because it fits no emptier %s (%s)", phrase.DomainNoun(goal.Key), cause)
 	}
 	return failure
 }

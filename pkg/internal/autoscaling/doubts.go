@@ -30,13 +30,13 @@ func (n NoTemplate) String() string {
 	needs := phrase.Prefixed("; a node would need ", phrase.And(n.Needs))
 	switch {
 	case n.Provisions:
-		return "creates pools on demand, within limits that only GKE shows" + needs
+		return "creates pools on demand, within limits that are visible only in GKE" + needs
 	case n.Size == 0:
-		return "is at zero, so nothing shows what its nodes are like" + needs
+		return "is at zero, so the size and labels of its nodes are not known" + needs
 	case n.Size == n.Upcoming:
-		return "is growing from zero, and nothing shows yet what its nodes are like" + needs
+		return "is growing from zero, so the size and labels of its nodes are not known yet" + needs
 	}
-	return "has no node that is known to be its own, so nothing shows what they are like" + needs
+	return "cannot be matched to any node, so the size and labels of its nodes are not known" + needs
 }
 
 // Uneven is a node group of whose nodes only some would suit the pod.
@@ -54,10 +54,10 @@ func (u Uneven) Plausible() bool { return !u.Pinned }
 
 func (u Uneven) String() string {
 	if len(u.Zones) > 0 {
-		return fmt.Sprintf("would have to grow in %s and not in %s, and Cluster Autoscaler cannot choose a zone within a group",
+		return fmt.Sprintf("would have to grow in %s and not in %s, but Cluster Autoscaler cannot choose a zone within a group",
 			phrase.Or(u.Zones), phrase.Or(u.OtherZones))
 	}
-	return fmt.Sprintf("would have to add a node like %s and unlike its others, and Cluster Autoscaler judges a group by any one node", u.Fits)
+	return fmt.Sprintf("has different kinds of nodes; one like %s would fit, but Cluster Autoscaler may take any of them as its template", u.Fits)
 }
 
 // Unregistered is a pool whose latest machines did not become nodes. Its autoscaler goes on trying.
@@ -72,9 +72,9 @@ func (Unregistered) Plausible() bool { return true }
 
 func (u Unregistered) String() string {
 	if u.Machines == 0 {
-		return "has lately had machines that failed to register" + phrase.Prefixed(": ", u.Message)
+		return "recently launched machines that failed to register" + phrase.Prefixed(": ", u.Message)
 	}
-	return fmt.Sprintf("has %s that %s long failed to register, and a new one may fail too",
+	return fmt.Sprintf("has %s that %s not registered for a long time, and a new one may fail too",
 		phrase.Count(u.Machines, "machine"), phrase.Agree(u.Machines, "has", "have"))
 }
 
@@ -86,5 +86,5 @@ type Unexplained struct{ Pod string }
 func (Unexplained) Plausible() bool { return true }
 
 func (u Unexplained) String() string {
-	return "was not grown for pod/" + u.Pod + ", for a reason that only its autoscaler can see"
+	return "was not scaled up for pod/" + u.Pod + ", for a reason that only its autoscaler can see"
 }

@@ -27,9 +27,9 @@ func (r Reason) String() string {
 	case Rule:
 		return r.Cause.String()
 	case Halted, Expendable:
-		return r.Cause.String() + ", going by its default flags"
+		return r.Cause.String() + ", assuming its default flags"
 	}
-	return r.Cause.String() + ", going by what clouds usually offer"
+	return r.Cause.String() + ", assuming what clouds usually offer"
 }
 
 // Caps reports whether it is only a bound on the pool's size, which someone can raise.
@@ -81,7 +81,7 @@ func (t TooSmall) String() string {
 		return text + "; its machines have none"
 	}
 	if t.Daemons > 0 {
-		text += " beside " + phrase.Amount(t.Resource, t.Daemons) + " for DaemonSets"
+		text += " plus " + phrase.Amount(t.Resource, t.Daemons) + " for DaemonSets"
 	}
 	return text + "; its largest machine offers " + phrase.Amount(t.Resource, t.Most)
 }
@@ -105,7 +105,7 @@ func (AtLimit) Name() string { return "limit" }
 
 func (l AtLimit) String() string {
 	amount := func(n int64) string { return phrase.Amount(l.Resource, n) }
-	return fmt.Sprintf("a node adds %s to its %s; %s of %s is in use", amount(l.Need), l.Resource, amount(l.Used), amount(l.Limit))
+	return fmt.Sprintf("%s of its %s %s are in use, and a new node adds %s", amount(l.Used), amount(l.Limit), l.Resource, amount(l.Need))
 }
 
 // NotReady is a pool, or its node class, that Karpenter skips.
@@ -135,7 +135,7 @@ type Failing struct {
 func (Failing) Name() string { return "failing" }
 
 func (f Failing) String() string {
-	text := "its machines fail to come"
+	text := "its new machines fail to start"
 	if f.BackingOff {
 		text = "backing off"
 	}
@@ -179,7 +179,7 @@ type Skewed struct {
 func (Skewed) Name() string { return "spread" }
 
 func (s Skewed) String() string {
-	return fmt.Sprintf("maxSkew is %d, and %s has %d; Karpenter also counts %s, which only a pool has",
+	return fmt.Sprintf("maxSkew is %d, and %s has %d; Karpenter also counts %s, where a pool could add nodes",
 		s.MaxSkew, phrase.Domain(s.Key, s.Domain), s.Pods, phrase.Few(s.Empty))
 }
 
@@ -197,11 +197,11 @@ const (
 )
 
 var ruleWords = map[Rule][2]string{
-	static:           {"static", "keeps a fixed number of nodes, whatever waits"},
+	static:           {"static", "keeps a fixed number of nodes, even when pods are Pending"},
 	deleted:          {"deleted", "is being deleted"},
 	softTaint:        {"taint", "has a PreferNoSchedule taint, so only the last term of the node affinity is tried"},
 	matchesFields:    {"label", "Karpenter ignores a pod whose node affinity has matchFields"},
-	claimsDevices:    {"devices", "unless configured to, Karpenter launches no node for a pod with resource claims"},
+	claimsDevices:    {"devices", "by default, Karpenter launches no node for a pod with resource claims"},
 	clusterUnhealthy: {"halted", "Cluster Autoscaler does nothing while too many nodes are not ready"},
 }
 

@@ -51,10 +51,10 @@ func (Halted) Name() string { return "halted" }
 func (h Halted) String() string {
 	bounds := fmt.Sprintf("more than %d and more than %g%%", h.Flags.OKUnreadyCount, h.Flags.MaxUnreadyPercent)
 	if h.OnlyGroup {
-		return fmt.Sprintf("%d of its %d nodes would be unready, and Cluster Autoscaler skips a group when %s are",
+		return fmt.Sprintf("%d of its %d nodes would be unready, and Cluster Autoscaler skips a group with %s unready",
 			h.Unready, h.Nodes, bounds)
 	}
-	return fmt.Sprintf("%d of the cluster's %d nodes would be unready, and Cluster Autoscaler stops when %s are",
+	return fmt.Sprintf("%d of the cluster's %d nodes would be unready, and Cluster Autoscaler stops with %s unready",
 		h.Unready, h.Nodes, bounds)
 }
 
@@ -88,7 +88,7 @@ func (Typo) Name() string { return "label" }
 
 func (t Typo) String() string {
 	if t.ForGroup && !t.InKey {
-		return fmt.Sprintf("needs %s, and a group at zero is called %s: %s", t.Written, t.Meant, t.How)
+		return fmt.Sprintf("needs %s, and a group with no nodes is called %s: %s", t.Written, t.Meant, t.How)
 	}
 	return fmt.Sprintf("needs %s, and the cluster has %s: %s", t.Written, t.Meant, t.How)
 }

@@ -112,7 +112,7 @@ func checkCountable(state *cluster.State, ref report.Ref) error {
 	case !spec.Scalable() && spec.Type != cluster.TypeCompletions || spec.Template == nil:
 		return fmt.Errorf("%s has no number of replicas to set", phrase.Short(ref))
 	case spec.Template.Spec.NodeName != "":
-		return fmt.Errorf("the pods of %s name their node, so no scheduler limits them", phrase.Short(ref))
+		return fmt.Errorf("the pods of %s set nodeName, so the scheduler does not limit their number", phrase.Short(ref))
 	case !state.Knows(cluster.Pod, ref.Namespace):
 		return fmt.Errorf("the pods of namespace %s were not read", ref.Namespace)
 	}

@@ -188,7 +188,7 @@ func nextRollout(ctx context.Context, q *question.Question, ref report.Ref) (int
 	}
 	return 1, report.NextRolloutBlocked.Explained(
 		fmt.Sprintf("The next %s of %s would be stuck.", what, phrase.Short(ref)), phrase.Capital(cause)+".",
-		"Leave room for a new pod beside those that run, or lift what refuses it.", ref), nil
+		"Leave room for one new pod in addition to the running ones, or change the rule that refuses it.", ref), nil
 }
 
 // atMaximum scales a workload as far as its autoscaler may.

@@ -185,7 +185,7 @@ func (c *change) compare(ctx context.Context, before, after *outcome, ask int) (
 		}
 		// The usual remedy would have the bystander give way.
 		if finding.Severity == report.Error && finding.Code != report.CausesHarm {
-			worse[i].SetRemedy("This comes of " + culprit + "; change that first.")
+			worse[i].SetRemedy("This is caused by " + culprit + ". Change that first.")
 		}
 	}
 	return worse, same, nil

@@ -43,7 +43,7 @@ func Ask(ctx context.Context, before, after *question.Question) (*report.Report,
 	r := &report.Report{Gaps: is.Gaps}
 	if incident {
 		r.Gaps = append(r.Gaps, report.Gap{Subject: report.GapLosses,
-			Message: "with so much affected, what a further loss would do is not compared; ask `spread`"})
+			Message: "too much is affected to compare what another zone or node loss would do; run `spread`"})
 	}
 	for _, gap := range was.Gaps {
 		if !slices.Contains(is.Gaps, gap) {

@@ -47,11 +47,11 @@ func Match(state *cluster.State) {
 	if actual := VersionOf(state); actual != nil {
 		minor = min(max(actual.Minor(), Oldest), Newest)
 		if actual.Major() != 1 || minor != actual.Minor() {
-			gap(report.GapVersion, "the cluster runs %d.%d, outside 1.%d to 1.%d; this answer is that of 1.%d",
+			gap(report.GapVersion, "the cluster runs %d.%d, but only 1.%d to 1.%d are supported; this answer assumes 1.%d",
 				actual.Major(), actual.Minor(), Oldest, Newest, minor)
 		}
 	} else if state.Version != "" {
-		gap(report.GapVersion, "the cluster calls its version %q; this answer is that of 1.%d", state.Version, minor)
+		gap(report.GapVersion, "the cluster's version %q is not understood; this answer assumes 1.%d", state.Version, minor)
 	}
 
 	gates := utilfeature.DefaultMutableFeatureGate

@@ -58,7 +58,7 @@ func (name DeviceClaimMissing) evidence(*Inspector, *corev1.Node) Evidence {
 }
 
 func (d DevicesElsewhere) evidence(*Inspector, *corev1.Node) Evidence {
-	return Evidence{Need: fmt.Sprintf("claim %s has its devices at %s", d.Claim, words(d.failing))}
+	return Evidence{Need: fmt.Sprintf("the devices of claim %s are on nodes with %s", d.Claim, words(d.failing))}
 }
 
 func (n NoDevices) evidence(in *Inspector, node *corev1.Node) Evidence {
@@ -72,7 +72,7 @@ func (n NoDevices) evidence(in *Inspector, node *corev1.Node) Evidence {
 	case own.count == 0:
 		e.Predicate = "has no devices of its own"
 	case len(own.holders) == 0:
-		e.Fact = fmt.Sprintf("its %s will not do", phrase.Count(own.count, "free device"))
+		e.Fact = fmt.Sprintf("its %s cannot satisfy the claim", phrase.Count(own.count, "free device"))
 	default:
 		e.Fact = phrase.Share(len(own.holders), own.count, "device") + " held by " + phrase.Few(lists.Distinct(own.holders))
 	}

@@ -64,7 +64,7 @@ func (s Shortage) detail(in *Inspector, node *corev1.Node) string {
 	names := lists.Map(holders, func(h *holder) string { return s.describe(in, h) })
 	var caveat string
 	if slices.ContainsFunc(holders, func(h *holder) bool { return !h.unsampled }) {
-		caveat = "use is one sample, not a peak"
+		caveat = "usage is from one sample, and may be higher at peak"
 	}
 	return phrase.Clauses(in.nominatedNote(node), phrase.Prefixed("held by ", phrase.Few(names)), caveat)
 }

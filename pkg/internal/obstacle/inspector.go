@@ -181,5 +181,5 @@ func (o Obstacle) Promised() bool {
 
 func (in *Inspector) nominatedNote(node *corev1.Node) string {
 	nominated := in.PodNames(in.Scheduler.On(node.Name).NominatedAhead(in.Pod))
-	return phrase.Prefixed("room is kept for nominated ", strings.Join(nominated, ", "))
+	return phrase.Prefixed("room is reserved for nominated ", strings.Join(nominated, ", "))
 }

@@ -189,13 +189,13 @@ func (m LabelMismatch) evidence(in *Inspector, node *corev1.Node) Evidence {
 	}
 	e := Evidence{Need: "needs " + words(m.failing), Predicate: "has " + phrase.And(lists.Distinct(has))}
 	if terms := len(in.labels().terms); terms > 1 && m.fromSelector < len(m.failing) {
-		e.Need += fmt.Sprintf(" (term %d of %d comes closest)", m.term+1, terms)
+		e.Need += fmt.Sprintf(" (term %d of %d is the closest match)", m.term+1, terms)
 	}
 	return e
 }
 
 func (failing AddedAffinity) evidence(_ *Inspector, node *corev1.Node) Evidence {
-	return Evidence{Need: "its addedAffinity needs " + words(failing), Predicate: "has " + actuals(failing, node)}
+	return Evidence{Need: "the profile's addedAffinity needs " + words(failing), Predicate: "has " + actuals(failing, node)}
 }
 
 func labelsPassed(in *Inspector, node *corev1.Node) string {
@@ -250,7 +250,7 @@ func labelContradiction(pod *corev1.Pod, rules *labelRules) string {
 		if len(term) == 0 {
 			conflicts = append(conflicts, "an empty node affinity term matches no node")
 		} else if conflict := conflicting(slices.Concat(rules.selector, term, requirementsOf(implied))); conflict != nil {
-			conflicts = append(conflicts, fmt.Sprintf("no node can have %s at once", words(conflict)))
+			conflicts = append(conflicts, fmt.Sprintf("no node can have %s at the same time", words(conflict)))
 		} else {
 			return ""
 		}

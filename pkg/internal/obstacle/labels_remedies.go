@@ -48,7 +48,7 @@ func (m LabelMismatch) remedies(in *Inspector, node *corev1.Node, nodes []string
 	}
 	drop := Remedy{
 		Kind: RelaxRule, Summary: summary, Edit: m.correctAndDrop,
-		Costs: []string{"pods may then run on nodes that they were not meant for"},
+		Costs: []string{"pods may then run on nodes that are not meant for them"},
 	}
 	required := nodeaffinity.GetRequiredNodeAffinity(in.Pod)
 	for other := range in.state.Nodes.All() {
@@ -137,7 +137,7 @@ func relabel(in *Inspector, node *corev1.Node, nodes []string, failing []require
 	wanted := labels.Set{}
 	if scope == anyLabel {
 		r.Kind = AddLabel
-		r.Costs = []string{"only if the label is true of the machine"}
+		r.Costs = []string{"only if the label is true for that machine"}
 	}
 	for _, required := range failing {
 		switch {
@@ -155,7 +155,7 @@ func relabel(in *Inspector, node *corev1.Node, nodes []string, failing []require
 			r.Kind = max(r.Kind, AddLabel)
 		} else if scope == anyLabel || established(in, node, required) {
 			r.Kind = OverwriteLabel
-			r.Costs = append(r.Costs, "pods that need "+labelOf(node, required.Key)+" would not return")
+			r.Costs = append(r.Costs, "pods that need "+labelOf(node, required.Key)+" could not be scheduled there again")
 		}
 	}
 	r.Summary = fmt.Sprintf("label %s %s", phrase.Few(nodes), strings.ReplaceAll(wanted.String(), ",", " "))

@@ -196,8 +196,8 @@ func (t *termPods) obstacle(values Values, class Class, name string, reason repo
 
 func (n NoPartner) evidence(in *Inspector, node *corev1.Node) Evidence {
 	e := Evidence{
-		Need: fmt.Sprintf("needs a %s with a pod with %s", n.term.domain(), n.term.selector()), Predicate: "has none",
-		Advice: "Run the pods that it must be near in more places, or make the affinity a preference.",
+		Need: fmt.Sprintf("needs a %s that runs a pod with %s", n.term.domain(), n.term.selector()), Predicate: "has none",
+		Advice: "Run the pods that its affinity selects in more places, or make the affinity a preference.",
 	}
 	if len(in.podAffinity().affinity) > 1 {
 		e.Need += " that matches the other terms too"
@@ -218,7 +218,7 @@ const antiAffinityAdvice = "Keep a spare node, or make the anti-affinity a prefe
 
 func (a AntiAffinity) evidence(in *Inspector, _ *corev1.Node) Evidence {
 	return Evidence{
-		Need:      fmt.Sprintf("needs a %s with no pod with %s", a.term.domain(), a.term.selector()),
+		Need:      fmt.Sprintf("needs a %s that runs no pod with %s", a.term.domain(), a.term.selector()),
 		Predicate: "has " + phrase.Few(in.PodNames(a.Pods)), Advice: antiAffinityAdvice,
 	}
 }
@@ -230,8 +230,8 @@ func (a AntiAffinity) OnEach(which string) string {
 
 func (a OthersAntiAffinity) evidence(in *Inspector, _ *corev1.Node) Evidence {
 	return Evidence{
-		Need: fmt.Sprintf("pods with %s are kept out of this %s", a.term.selector(), a.term.domain()),
-		Fact: "by " + phrase.Few(in.PodNames(a.Pods)), Advice: antiAffinityAdvice,
+		Need: fmt.Sprintf("pods with %s may not run in this %s", a.term.selector(), a.term.domain()),
+		Fact: "because of " + phrase.Few(in.PodNames(a.Pods)), Advice: antiAffinityAdvice,
 		Brief: fmt.Sprintf("%s keeps pods with %s out of its %s", in.name(a.Pods[0]), a.term.selector(), a.term.noun()),
 	}
 }
@@ -247,7 +247,7 @@ func affinityContradiction(pod *corev1.Pod) string {
 			implied := near.LabelSelector != nil && away.LabelSelector != nil && sets.New(requirements(near)...).HasAll(requirements(away)...)
 			if implied && near.TopologyKey == away.TopologyKey && slices.Equal(near.Namespaces, away.Namespaces) &&
 				equality.Semantic.DeepEqual(near.NamespaceSelector, away.NamespaceSelector) {
-				return fmt.Sprintf("it must share its %s with a pod with %s, and with none with %s",
+				return fmt.Sprintf("it needs a %s that has a pod with %s, but no pod with %s",
 					near.TopologyKey, selectorWords(near.LabelSelector), selectorWords(away.LabelSelector))
 			}
 		}
@@ -282,8 +282,8 @@ func podAffinityScore(in *Inspector, node *corev1.Node) (what, value string) {
 			return len(newTermPods(in.state, 0, term, []*corev1.Pod{other}).beside(node)) > 0 &&
 				scheduling.TermMatcher(in.state, other, term)(in.Pod)
 		}) {
-			others = append(others, "that of "+in.name(other))
+			others = append(others, "the rule of "+in.name(other))
 		}
 	}
-	return "pod preferences that count", cmp.Or(phrase.Few(own), phrase.Few(others), none)
+	return "pod affinity rules that apply", cmp.Or(phrase.Few(own), phrase.Few(others), none)
 }

@@ -28,7 +28,7 @@ func topologyKeyTypo(in *Inspector, node *corev1.Node, key string) *termTypo {
 		return nil
 	}
 	return &termTypo{
-		typoOn(node, "its pod affinity goes by "+key, "has "+actual, how, "Correct the topologyKey."),
+		typoOn(node, "its pod affinity has the topologyKey "+key, "has "+actual, how, "Correct the topologyKey."),
 		"use the topologyKey " + actual, func(term *corev1.PodAffinityTerm) { term.TopologyKey = actual },
 	}
 }
@@ -72,7 +72,7 @@ func podLabelTypo(in *Inspector, term corev1.PodAffinityTerm) *termTypo {
 func (n NoPartner) remedies(*Inspector, *corev1.Node, []string) []Remedy {
 	remedies := []Remedy{{
 		Kind: RelaxRule, Summary: "make the pod affinity to " + n.term.selector() + " a preference",
-		Costs: []string{"the pods may run apart from those"},
+		Costs: []string{"the pods may then run far from the pods that the affinity selects"},
 		Edit: func(spec *corev1.PodSpec) {
 			if n.term.index < len(cluster.RequiredPodAffinity(spec)) {
 				prefer(spec.Affinity.PodAffinity, n.term.index)
@@ -116,7 +116,7 @@ func (a OthersAntiAffinity) remedies(in *Inspector, node *corev1.Node, _ []strin
 	name := phrase.ShortFrom(in.Pod.Namespace, rootOwner)
 	return append(remedies, Remedy{
 		Kind: RelaxOthersRule, Summary: "make the anti-affinity of " + name + " a preference", Others: a.Pods,
-		Costs: []string{"it may be there for a reason"},
+		Costs: []string{"that rule may be there for a reason"},
 		Edit: func(spec *corev1.PodSpec) {
 			for i, term := range slices.Backward(slices.Clone(cluster.RequiredPodAntiAffinity(spec))) {
 				if scheduling.TermMatcher(in.state, a.Pods[0], term)(in.Pod) {

@@ -42,7 +42,7 @@ func (p PortTaken) remedies(in *Inspector, node *corev1.Node, _ []string) []Reme
 	if in.Pod.Spec.HostNetwork || ServiceBehind(in.state, in.Pod) != (report.Ref{}) {
 		return remedies
 	}
-	lost := fmt.Sprintf("clients that use port %d of the node no longer reach it", p.Port.HostPort)
+	lost := fmt.Sprintf("clients can no longer reach the pod on port %d of the node", p.Port.HostPort)
 	remedies = append(remedies, Remedy{
 		Kind: DropHostPort, Summary: fmt.Sprint("drop the hostPort ", p.Port.HostPort), Costs: []string{lost}, Edit: p.changeTo(0),
 	})
@@ -51,7 +51,7 @@ func (p PortTaken) remedies(in *Inspector, node *corev1.Node, _ []string) []Reme
 	if free := p.freePort(in, node); free != 0 && !slices.ContainsFunc(p.Holders, isReplica) {
 		remedies = append(remedies, Remedy{
 			Kind: ChangeHostPort, Summary: fmt.Sprintf("change the hostPort %d to %d", p.Port.HostPort, free), Edit: p.changeTo(free),
-			Costs: []string{"its clients must use the new port, which a program outside Kubernetes may hold"},
+			Costs: []string{"clients must use the new port; a program outside Kubernetes may already use it"},
 		})
 	}
 	return remedies

@@ -249,14 +249,14 @@ func balanceScore(in *Inspector, node *corev1.Node) (what, value string) {
 		room := in.Room(node, name)
 		return 100 * (room.Offered - room.Free + room.Need) / max(room.Offered, 1)
 	}
-	return "balance of", fmt.Sprintf("cpu %d%%, memory %d%%", share(corev1.ResourceCPU), share(corev1.ResourceMemory))
+	return "balance of requests", fmt.Sprintf("cpu %d%%, memory %d%%", share(corev1.ResourceCPU), share(corev1.ResourceMemory))
 }
 
 func resourceScore(in *Inspector, node *corev1.Node) (what, value string) {
 	// The score assumes a small request for a container that makes none.
 	_, value = balanceScore(in, node)
 	if in.Requests.Of(corev1.ResourceCPU) == 0 {
-		value += " by " + phrase.Count(len(in.Scheduler.On(node.Name).Pods())+1, "pod")
+		value += " (" + phrase.Count(len(in.Scheduler.On(node.Name).Pods())+1, "pod") + ")"
 	}
 	return "requests with this pod", value
 }

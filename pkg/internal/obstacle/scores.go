@@ -78,7 +78,7 @@ func imageScore(in *Inspector, node *corev1.Node) (what, value string) {
 			return slices.Contains(image.Names, wanted) || slices.Contains(image.Names, wanted+":latest")
 		})
 	})
-	return "its images present", cmp.Or(phrase.Few(present), none)
+	return "images already pulled", cmp.Or(phrase.Few(present), none)
 }
 
 // PreferencePlugins lists the plugins that score a preference of the pod's own.
@@ -114,9 +114,9 @@ func (in *Inspector) Outweighed(decision *scheduling.Decision, name string, owne
 		wish := scores[slices.IndexFunc(scores, func(s report.Score) bool { return s.Plugin == plugin })]
 		winner := slices.MaxFunc(scores, func(a, b report.Score) int { return cmp.Compare(a.Lead(), b.Lead()) })
 		return []report.Finding{report.PreferenceOutweighed.Finding(
-			fmt.Sprintf("%s prefers %s by %d points (%s), but %s gives %s %d more (%s).", phrase.Short(pod),
+			fmt.Sprintf("%s prefers %s by %d points (%s), but %s gives %s %d points more (%s).", phrase.Short(pod),
 				favourite.Node.Name, -wish.Lead(), wish.Evidence, winner.Plugin, name, winner.Lead(), winner.Evidence),
-			"Weights only rank a pod's preferences against each other. To insist, make the rule required.",
+			"Weights only rank a pod's preferences against each other. To enforce the rule, make it required.",
 			lists.Distinct([]report.Ref{pod, owner, cluster.RefOf(own.Node), cluster.RefOf(favourite.Node)})...)}
 	}
 	return nil

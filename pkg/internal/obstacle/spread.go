@@ -59,7 +59,7 @@ func countWords(rule scheduling.SpreadRule) string {
 	}
 	text := fmt.Sprintf("maxSkew %d by %s; pods with %s: %s", c.MaxSkew, c.TopologyKey, rule.Selector, cmp.Or(counts, "no eligible domain"))
 	if rule.TooFewDomains() {
-		text += fmt.Sprintf("; minDomains is %d and there are %d, so skew counts from 0", *c.MinDomains, len(domains))
+		text += fmt.Sprintf("; minDomains is %d but the nodes have only %d, so the skew is counted from 0", *c.MinDomains, len(domains))
 	}
 	return text
 }
@@ -116,7 +116,7 @@ func (s Skewed) evidence(*Inspector, *corev1.Node) Evidence {
 	rule := s.rule
 	c := s.rule.Constraint
 	e := Evidence{
-		Need: rule.words(), Fact: fmt.Sprintf("one more is skew %d", s.Skew),
+		Need: rule.words(), Fact: fmt.Sprintf("one more pod makes the skew %d", s.Skew),
 		Advice: "Raise the constraint's maxSkew, or make it ScheduleAnyway.",
 	}
 	if rule.TooFewDomains() {
@@ -143,7 +143,7 @@ func (s Skewed) remedies(*Inspector, *corev1.Node, []string) []Remedy {
 	remedies := s.rule.soften()
 	if domains := int32(len(rule.Counts)); rule.TooFewDomains() && domains > 0 {
 		remedies = append(remedies, rule.edit(WidenRule, fmt.Sprintf("lower minDomains to %d", domains),
-			func(c *corev1.TopologySpreadConstraint) { c.MinDomains = &domains }, "the pods share fewer domains than was wanted")...)
+			func(c *corev1.TopologySpreadConstraint) { c.MinDomains = &domains }, "the pods are spread over fewer domains than intended")...)
 	}
 	if len(rule.tainted) == 0 {
 		return remedies
@@ -161,7 +161,7 @@ func (s Skewed) remedies(*Inspector, *corev1.Node, []string) []Remedy {
 	return append(remedies, Remedy{
 		Kind: DeleteDeadNodes, Action: action.DeleteNodes(dead),
 		Summary: fmt.Sprintf("stop %s from counting: delete %s", phrase.Few(places), phrase.Count(len(dead), "dead Node object")),
-		Costs:   []string{"only if those machines are off, or a pod there may run twice"},
+		Costs:   []string{"only if those machines are off; otherwise a pod there may run twice"},
 	})
 }
 

@@ -63,7 +63,7 @@ func (Cordoned) remedies(_ *Inspector, node *corev1.Node, nodes []string) []Reme
 	}
 	return []Remedy{{
 		Kind: CorrectNode, Summary: "uncordon " + phrase.Few(nodes), Action: action.Uncordon(nodes),
-		Costs: []string{"only if the work that it was cordoned for is over"},
+		Costs: []string{"only if the reason for the cordon is over"},
 	}}
 }
 
@@ -180,7 +180,7 @@ func (u Untolerated) remedies(in *Inspector, node *corev1.Node, nodes []string) 
 	case u.Near != nil:
 	case leavesGPUsIdle(in, node):
 		tolerate.Kind = EnterPool
-		tolerate.Costs = []string{"they need no GPU, and would take room from pods that do"}
+		tolerate.Costs = []string{"these pods need no GPU, and would take room from pods that need one"}
 	case meantForTainted(in, node, u.Taints[0].Key):
 		tolerate.Kind = WidenRule
 		tolerate.Costs = []string{"the taint may be there to keep such pods off"}
@@ -247,7 +247,7 @@ func taintsPassed(_ *Inspector, node *corev1.Node) string {
 	if len(node.Spec.Taints) == 0 {
 		return "has no taints"
 	}
-	return "has " + TaintWords(node.Spec.Taints) + ", which does not keep it off"
+	return "has " + TaintWords(node.Spec.Taints) + ", which does not block the pod"
 }
 
 func taintScore(in *Inspector, node *corev1.Node) (what, value string) {

@@ -23,7 +23,7 @@ import (
 )
 
 // VolumeAdvice is for pods whose volume cannot follow them to another node.
-const VolumeAdvice = "Keep enough replicas elsewhere to do without it, or use storage that can move."
+const VolumeAdvice = "Run enough other replicas to survive the loss of this pod, or use storage that can move."
 
 // ClaimFault is what keeps a claim from serving the pod.
 type ClaimFault int
@@ -211,7 +211,7 @@ func (p ClaimProblem) evidence(in *Inspector, node *corev1.Node) Evidence {
 		e.Need = "is being provisioned for " + claim.Annotations[volume.AnnSelectedNode]
 	case NoFreeVolume:
 		e.Need = wants()
-		e.Fact = "no free volume matches, and the class makes none"
+		e.Fact = "no free volume matches, and the class does not provision volumes"
 	case TopologyNotAllowed:
 		e.Need = wants() + ", whose allowedTopologies need " + words(p.failing)
 		e.Predicate = "has " + actuals(p.failing, node)
@@ -265,7 +265,7 @@ func storageCapacity(state *cluster.State, class *storagev1.StorageClass, node *
 }
 
 func volumesPassed(in *Inspector, _ *corev1.Node) string {
-	return "can have " + phrase.Few(scheduling.ClaimNames(in.Pod))
+	return "can use " + phrase.Few(scheduling.ClaimNames(in.Pod))
 }
 
 // SharedDisk names a ReadWriteOnce claim that other pods would keep on the pod's node if it went, or returns "".

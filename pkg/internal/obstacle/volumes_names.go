@@ -39,7 +39,7 @@ func (in *Inspector) WhatToCreate() string {
 	for _, o := range in.UnusableClaims() {
 		problem := o.Values.(ClaimProblem)
 		if problem.Fault == ClaimMissing {
-			return "create the claim " + problem.Claim + ", or mount one that exists; which data it should get is your decision"
+			return "create the claim " + problem.Claim + ", or mount one that exists; you must decide which data the pod gets"
 		}
 		claim := in.state.PersistentVolumeClaims.Get(in.Pod.Namespace, problem.Claim)
 		class := volume.GetPersistentVolumeClaimClass(claim)

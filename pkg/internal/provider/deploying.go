@@ -52,15 +52,15 @@ func Recreates(annotations map[string]string) bool {
 
 // renderers says, by group and kind, how to get the manifests that an object only names.
 var renderers = map[string]string{
-	"helm.toolkit.fluxcd.io/HelmRelease":        "only names a chart; render that with helm template",
-	"helm.cattle.io/HelmChart":                  "only names a chart; render that with helm template",
-	"helm.crossplane.io/Release":                "only names a chart; render that with helm template",
-	"kustomize.toolkit.fluxcd.io/Kustomization": "only names a folder; give that to -k",
+	"helm.toolkit.fluxcd.io/HelmRelease":        "only names a chart; render the chart with helm template",
+	"helm.cattle.io/HelmChart":                  "only names a chart; render the chart with helm template",
+	"helm.crossplane.io/Release":                "only names a chart; render the chart with helm template",
+	"kustomize.toolkit.fluxcd.io/Kustomization": "only names a folder; pass the folder to -k",
 	"argoproj.io/Application":                   argoSources,
 	"argoproj.io/ApplicationSet":                argoSources,
 }
 
-const argoSources = "only names its sources; render a chart with helm template, and give a folder to -f or -k"
+const argoSources = "only names its sources; render a chart with helm template, and pass a folder to -f or -k"
 
 // NamesManifests returns a clause on what to do, if objects of the kind only say where manifests are; or else "".
 func NamesManifests(group, kind string) string { return renderers[group+"/"+kind] }

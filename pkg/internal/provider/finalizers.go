@@ -22,7 +22,7 @@ const leavesDisk = "the disk may stay in the storage system, with its data and i
 var finalizers = map[string]Finalizer{
 	"foregroundDeletion": {Protects: "keeps it until its dependents have gone"},
 	"orphan":             {Protects: "keeps it until the garbage collector has released its dependents"},
-	"kubernetes":         {Protects: "keeps the namespace until all that is in it has gone"},
+	"kubernetes":         {Protects: "keeps the namespace until it is empty"},
 	ClaimProtection:      {Protects: "keeps the claim and its data while a pod uses it"},
 	VolumeProtection:     {Protects: "keeps the volume while a claim is bound to it"},
 
@@ -38,13 +38,13 @@ var finalizers = map[string]Finalizer{
 	"ingress.k8s.aws/resources": {
 		"deletes the AWS load balancer first", "the load balancer may stay in AWS, with its address and its cost"},
 	"kubernetes.io/pv-controller":                {"deletes the disk first", leavesDisk},
-	"external-provisioner.volume.kubernetes.io/": {"has the CSI driver delete the disk first", leavesDisk},
-	"external-attacher/":                         {"has the CSI driver detach the disk first", "the disk may stay attached to its node"},
+	"external-provisioner.volume.kubernetes.io/": {"waits for the CSI driver to delete the disk", leavesDisk},
+	"external-attacher/":                         {"waits for the CSI driver to detach the disk", "the disk may stay attached to its node"},
 	"snapshot.storage.kubernetes.io/":            {"keeps it while a volume snapshot needs it", "a snapshot may be incomplete, or stay in the storage system"},
-	"karpenter.sh/termination":                   {"drains the node and ends its machine first", "the machine may keep running in the cloud"},
+	"karpenter.sh/termination":                   {"drains the node and terminates its machine first", "the machine may keep running in the cloud"},
 	"resources-finalizer.argocd.argoproj.io":     {"deletes the application's objects first", "those objects stay in the cluster"},
 	"resources-finalizer.argocd.argoproj.io/":    {"deletes the application's objects first", "those objects stay in the cluster"},
-	"finalizers.fluxcd.io":                       {"lets Flux remove what it made from this object first", "what Flux made stays"},
+	"finalizers.fluxcd.io":                       {"waits for Flux to remove the objects that it created from this one", "the objects that Flux created stay"},
 	"finalizer.keda.sh":                          {"lets KEDA stop scaling its target first", "the target keeps the replicas that it has now"},
 	"finalizer.managedresource.crossplane.io":    {"deletes the resource outside the cluster first", "that resource stays, with its data and its cost"},
 }

@@ -60,7 +60,7 @@ var NetworkAgents = []string{
 // Advertiser names what adds an extended resource to nodes, where that is no device plugin.
 func Advertiser(resource corev1.ResourceName) string {
 	if strings.HasPrefix(string(resource), "vpc.amazonaws.com/") && resource != "vpc.amazonaws.com/efa" {
-		return "the VPC resource controller of EKS, where it is turned on,"
+		return "the VPC resource controller of EKS, if it is turned on,"
 	}
 	return ""
 }

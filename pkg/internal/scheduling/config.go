@@ -61,7 +61,7 @@ func dropUnknown(c *config.KubeSchedulerConfiguration, registry runtime.Registry
 	var leftToExtenders []string
 	for _, extender := range c.Extenders {
 		gaps = append(gaps, report.Gap{Subject: report.GapExtenders,
-			Message: extender.URLPrefix + " is not asked, and may refuse or rank nodes"})
+			Message: extender.URLPrefix + " is not called; it may reject nodes or change their ranking"})
 		for _, managed := range extender.ManagedResources {
 			if managed.IgnoredByScheduler {
 				leftToExtenders = append(leftToExtenders, managed.Name)

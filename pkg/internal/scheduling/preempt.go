@@ -38,7 +38,7 @@ func (c *cycle) preempt(ctx context.Context) {
 		plugin := c.profile.plugins[names.DefaultPreemption].(*defaultpreemption.DefaultPreemption)
 		c.Preemption = cmp.Or(c.preemptionUnderWay(ctx, plugin), c.bestPreemption(ctx, plugin))
 		if c.Preemption == nil {
-			c.NoPreemption = "evicting pods of lower priority opens no node"
+			c.NoPreemption = "the pod fits no node even if pods of lower priority are evicted"
 		}
 	}
 }

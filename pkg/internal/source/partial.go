@@ -86,13 +86,13 @@ func UnlistedPods(state *cluster.State) (short []PodCount) {
 	return short
 }
 
-const filtered = "the list is partial, as behind a proxy that filters it: "
+const filtered = "the list is partial, perhaps filtered by a proxy: "
 
 // MarkNodesPartial records that the list of nodes lacks these, if there are any.
 func MarkNodesPartial(state *cluster.State, unlisted []string) {
 	if len(unlisted) > 0 {
 		state.Coverage[cluster.Node] = cluster.Coverage{
-			Problem: filtered + "it lacks " + phrase.Few(unlisted) + ", where pods are",
+			Problem: filtered + "it lacks " + phrase.Few(unlisted) + ", which some pods run on",
 		}
 	}
 }
@@ -113,7 +113,7 @@ func MarkPodsPartial(state *cluster.State, short []PodCount, asked string) {
 	first := short[0]
 	state.Coverage[cluster.Pod] = cluster.Coverage{
 		Namespaces: sets.List(whole.Delete("")),
-		Problem: filtered + fmt.Sprintf("%s counts %s, and it has %d",
+		Problem: filtered + fmt.Sprintf("%s counts %s, but the list has %d",
 			phrase.ShortFrom("", cluster.RefOf(first.Owner)), phrase.Count(first.Counted, "pod"), first.Listed),
 	}
 }

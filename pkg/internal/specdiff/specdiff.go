@@ -33,7 +33,7 @@ func (v Values) ChangesTo(after Values) (changes []report.FieldChange) {
 }
 
 // DigestField stands for all that is pruned from a template: commands, environment, probes, mounts and annotations.
-const DigestField = "other settings' digest"
+const DigestField = "digest of other settings"
 
 // Templates is Objects for two pod templates. It leaves out the labels that a controller generates.
 func Templates(before, after corev1.PodTemplateSpec, generated ...string) []report.FieldChange {

@@ -93,7 +93,7 @@ func (k *ruleChecker) selectorFault(r *revision, term antiAffinityTerm) (fault, 
 	selector := selectors.Parse(term.LabelSelector)
 	remedy = k.useOwnLabels(r)
 	if selectors.None(selector) {
-		return "has no labelSelector, so it keeps away from no pod", remedy
+		return "has no labelSelector, so it matches no pod", remedy
 	}
 	namespaces, known := term.namespaces(k.state, pod.Namespace)
 	if term.excludes() || !known {
@@ -105,7 +105,7 @@ func (k *ruleChecker) selectorFault(r *revision, term antiAffinityTerm) (fault, 
 	}
 	switch {
 	case len(others) > 0 && k.copied(r, term.TopologyKey, others[0]):
-		return fmt.Sprintf("selects %s, as that of %s does, and misses its own pods, which share a %s",
+		return fmt.Sprintf("selects %s, like the rule of %s, and not its own pods, so they share a %s",
 			selector, phrase.Short(k.state.RootOwner(others[0])), phrase.DomainNoun(term.TopologyKey)), remedy
 	case len(others) > 0 || anyTemplateMatches(k.state, namespaces, selector):
 		return "", ""
@@ -117,7 +117,7 @@ func (k *ruleChecker) selectorFault(r *revision, term antiAffinityTerm) (fault, 
 		return fmt.Sprintf("looks only in %s, so it misses its own pods in %s", where, pod.Namespace),
 			"Remove namespaces and namespaceSelector from the term."
 	}
-	return fmt.Sprintf("selects %s, which matches neither its own pods nor any other", selector), remedy
+	return fmt.Sprintf("selects %s, which matches no pod, not even its own", selector), remedy
 }
 
 // keptApart reports whether the pod has a term on key that selects pods like it.

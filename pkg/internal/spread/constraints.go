@@ -166,7 +166,7 @@ func (k *ruleChecker) checkConstraint(s *subject, r *revision, rule scheduling.S
 	case selectors.None(rule.Selector):
 		fault = "has no labelSelector, so it counts no pod"
 	case rule.Selector.Empty():
-		fault = "has an empty labelSelector, for which the scheduler counts no pod"
+		fault = "has an empty labelSelector, so the scheduler counts no pod"
 	case !rule.SelfMatch:
 		fault = fmt.Sprintf("selects %s, which its own pods do not match: it counts %s",
 			rule.Selector, k.describePods(counted))
@@ -177,7 +177,7 @@ func (k *ruleChecker) checkConstraint(s *subject, r *revision, rule scheduling.S
 		if len(unrelated) == 0 {
 			return effective
 		}
-		fault = fmt.Sprintf("selects %s, so it also counts %s, and is met while its own pods are uneven",
+		fault = fmt.Sprintf("selects %s, so it also counts %s. It is satisfied although its own pods are uneven",
 			rule.Selector, k.describePods(unrelated))
 	}
 	if f := k.flagIneffective(named, rule.Selector, fault, k.useOwnLabels(r)); rule.SelfMatch && len(counted) == 1 {
@@ -284,7 +284,7 @@ func (k *ruleChecker) checkKey(rule podRule, effect unlabelledEffect) bool {
 	f := rule.subject.flag(report.MissingTopologyLabel,
 		fmt.Sprintf("%s is spread by %s, which %s %s, so %s.", phrase.Short(owner), rule.key,
 			phrase.Few(cluster.Names(unlabelled)), phrase.Agree(len(unlabelled), "lacks", "lack"), effect),
-		"Give each such node the label, with the value that says where it really is.",
+		"Add the label to each of these nodes, with the value for the node's real location.",
 		append([]report.Ref{owner}, cluster.RefsOf(lists.First(unlabelled, maxEmptyListed))...)...)
 	f.about = topic{object: owner, field: strength(effect == unlabelledBarred), key: rule.key, count: len(unlabelled)}
 	return true

@@ -144,5 +144,5 @@ func (d *drainSimulator) gaps() []report.Gap {
 		return nil
 	}
 	return []report.Gap{{Subject: report.GapDrains, Message: phrase.Count(d.skipped, "drain") +
-		" went unsimulated; ask about one Service or workload, or use --drain"}}
+		" not simulated; ask about one Service or workload, or use --drain"}}
 }

@@ -39,7 +39,7 @@ func TestSingleNode(t *testing.T) {
 		{name: "a lone pod", cluster: zoned("a1", "a2") + web("", "a1")},
 		{name: "the other node is the control plane", cluster: zoned("a1") + node("cp", "", controlPlane) + web("", "a1", "a1")},
 		{name: "the other node is in another pool", cluster: node("n1", "pool: x", "") + node("n2", "", "") + web("nodeSelector: {pool: x}", "n1", "n1")},
-		{name: "a pod on a node that is down is no cover", cluster: zoned("a1") + node("b1", "", unreachable) + web("", "a1", "a1", "b1"), says: "do not serve"},
+		{name: "a pod on a node that is down is no cover", cluster: zoned("a1") + node("b1", "", unreachable) + web("", "a1", "a1", "b1"), says: "why its other pods do not"},
 		{name: "a Job serves no one", cluster: zoned("a1", "a2") + controller("Job", "web", "", "restartPolicy: Never", "a1", "a1")},
 	})
 }
@@ -94,8 +94,8 @@ func TestConstraintIneffective(t *testing.T) {
 			controller("ReplicaSet", "canary", "app: web, team: x, track: canary", team, "b1")},
 
 		{name: "a sound anti-affinity", cluster: nodes + web(avoids(host, selects("web")), "a1", "a1")},
-		{name: "an anti-affinity with a typo", cluster: nodes + web(avoids(host, selects("wbe")), "a1", "b1"), says: "neither its own pods nor any other"},
-		{name: "a lone replica", cluster: nodes + web(avoids(host, selects("wbe")), "a1"), says: "nor any other", severity: report.Info},
+		{name: "an anti-affinity with a typo", cluster: nodes + web(avoids(host, selects("wbe")), "a1", "b1"), says: "matches no pod, not even its own"},
+		{name: "a lone replica", cluster: nodes + web(avoids(host, selects("wbe")), "a1"), says: "not even its own", severity: report.Info},
 		{name: "the repair is played", cluster: nodes + web(avoids(host, selects("wbe")), "a1", "a1"), says: "select its own pods, app=web. This was simulated"},
 		{name: "in the wrong namespace", cluster: nodes + web(avoids(host, selects("web")+", namespaces: [prod]"), "a1", "b1"), says: "namespace prod"},
 		{name: "against another app on purpose", cluster: nodes + db("") + web(avoids(host, selects("db")), "a1", "a1")},

@@ -96,7 +96,7 @@ func (k *trafficChecker) checkHints(ctx context.Context, s *subject, ready []dis
 			zoneless = append(zoneless, ptr.Deref(endpoint.NodeName, "an endpoint"))
 		}
 	}
-	const label = "Give each node the label " + corev1.LabelTopologyZone + ", with the zone that it is really in."
+	const label = "Give each node the label " + corev1.LabelTopologyZone + ", set to its real zone."
 	auto := endpoints.AutoHints(s.service)
 	counted := k.counted()
 	zoneless = lists.Distinct(zoneless)
@@ -109,16 +109,16 @@ func (k *trafficChecker) checkHints(ctx context.Context, s *subject, ready []dis
 	case selectors.None(selectors.Of(s.service)):
 		off("it has no selector, so the controller gives no hints", "Put hints in its EndpointSlices.")
 	case !auto && s.service.Spec.TrafficDistribution == nil:
-		k.remedyHints(ctx, s, off("only the value Auto turns it on", "Set the annotation to Auto."))
+		k.remedyHints(ctx, s, off("the annotation works only with the value Auto", "Set the annotation to Auto."))
 	case auto && len(counted.lacking) > 0:
 		off(lacks(counted.lacking)+" no zone or no allocatable CPU", label)
 	case len(zoneless) > 0:
-		off(lacks(zoneless)+" no zone, and one endpoint without a hint turns all off", label)
+		off(lacks(zoneless)+" no zone, and hints are ignored unless every endpoint has one", label)
 	case !k.nodes.known:
-		off("its endpoints have no hints", "Read the Service's events, where the controller says why.")
+		off("its endpoints have no hints", "Read the Service's events: the controller gives the reason there.")
 	case auto && counted.enough == nil:
-		f := off("the controller counts the ready nodes outside the control plane, which are in "+
-			phrase.Count(counted.zones.Len(), "zone"), "It takes such nodes in two zones.")
+		f := off("the ready nodes outside the control plane are in "+
+			phrase.Count(counted.zones.Len(), "zone"), "The controller needs such nodes in at least two zones.")
 		if len(k.nodes.workers.by(corev1.LabelTopologyZone).nodes) > 1 {
 			k.remedyHints(ctx, s, f)
 		} else {
@@ -127,10 +127,10 @@ func (k *trafficChecker) checkHints(ctx context.Context, s *subject, ready []dis
 	case auto && !k.hinter.Enough(len(ready)):
 		s.EnoughEndpoints = counted.enough
 		counts := append(lists.Map(counted.enough.Counts, strconv.Itoa), fmt.Sprint("at least ", counted.enough.From))
-		k.remedyHints(ctx, s, off(fmt.Sprintf("%s cannot be shared among %d zones by their CPU; %s would do",
+		k.remedyHints(ctx, s, off(fmt.Sprintf("%s cannot be divided among %d zones in proportion to their CPU; %s would work",
 			phrase.Count(len(ready), "endpoint"), counted.zones.Len(), phrase.Or(counts)), "Run that many pods."))
 	default:
-		off("the controller would give it hints, but has not", "It looks again when the Service or a pod changes.")
+		off("it qualifies for hints, but the controller has not set them", "The controller checks again when the Service or a pod changes.")
 	}
 }
 
@@ -160,7 +160,7 @@ func (k *trafficChecker) remedyHints(ctx context.Context, s *subject, f *finding
 		f.Remedy += fmt.Sprintf(" The busiest pod then gets %g times its share.", times)
 		return true
 	}
-	summary := "ask with trafficDistribution: " + sameZone + " instead, which takes any number of endpoints"
+	summary := "use trafficDistribution: " + sameZone + " instead, which works with any number of endpoints"
 	if works(k.tryPatch(ctx, s, summary, `"spec":{"trafficDistribution":"`+sameZone+`"}`)) || s.EnoughEndpoints == nil {
 		return
 	}

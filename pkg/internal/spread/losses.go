@@ -169,7 +169,7 @@ func (l *lossSimulator) playTopology(ctx context.Context, outages []*outage) (cr
 			o.Fit = report.FitUnknown
 			o.Replaced = 0
 			o.ByHand = 0
-			o.Reason = "they fit alone, but " + string(scarce) + " is short for all displaced pods"
+			o.Reason = "they fit alone, but there is not enough " + string(scarce) + " for all displaced pods"
 			crowded = append(crowded, o)
 		}
 	}

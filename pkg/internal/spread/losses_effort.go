@@ -36,11 +36,11 @@ func (l *lossSimulator) gaps() (gaps []report.Gap) {
 	losses := func(n int) string { return fmt.Sprintf("%d %s", n, phrase.Agree(n, "loss", "losses")) }
 	if l.alone > 0 {
 		gaps = append(gaps, report.Gap{Subject: report.GapLosses, Message: "for " + losses(l.alone) +
-			" only the pods in question were placed again, to stay quick; with --without, all displaced pods compete"})
+			", only the workload's own pods were rescheduled, to save time; --without reschedules all displaced pods"})
 	}
 	if l.skipped > 0 {
 		gaps = append(gaps, report.Gap{Subject: report.GapLosses, Message: losses(l.skipped) +
-			", the least harmful, went unsimulated; ask about one Service or workload, or use --without"})
+" not simulated (the least harmful); ask about one Service or workload, or use --without"})
 	}
 	return gaps
 }

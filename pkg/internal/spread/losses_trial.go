@@ -123,7 +123,7 @@ func (l *lossSimulator) judge(ctx context.Context, world *whatif.World, outages 
 		}
 		l.effort = max(l.effort-l.costs.Explaining(o.pods[0]), 0)
 		if o.preempted {
-			o.Reason = "preempted for the lost pods; " + o.Reason
+			o.Reason = "preempted to make room for the displaced pods; " + o.Reason
 		}
 		budgets := cluster.RefsOf(l.index.Budgets(o.pods[0]))
 		for _, object := range lists.Distinct([]report.Ref{o.subject.Object}, o.subject.owners, budgets) {

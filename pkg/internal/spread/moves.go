@@ -44,17 +44,17 @@ func findMoves(ctx context.Context, r *advise.Rebalancer, reserve *whatif.Effort
 	}
 	no := rebalanced.Unmet[i]
 	if no.Mark != "" {
-		s.NoMove = fmt.Sprintf("%s is not moved, since it is marked not to be disrupted (%s).", no.Pod.Name, no.Mark)
+		s.NoMove = fmt.Sprintf("%s is not moved, because it is marked as not to be disrupted (%s).", no.Pod.Name, no.Mark)
 		return nil
 	}
-	s.NoMove = fmt.Sprintf("Evicting %s is no use: %s.", no.Pod.Name, no.Outcome)
+	s.NoMove = fmt.Sprintf("Evicting %s would not help: %s.", no.Pod.Name, no.Outcome)
 	if !no.Outscored || audit {
 		return nil
 	}
 	cost := r.Costs.Replacing(s.replicas...)
 	affordable := r.Effort.Spend(cost) || reserve.Spend(cost)
 	if !affordable || !offerConstraint(ctx, r, s, no) {
-		s.NoMove += " It takes a topology spread constraint on " + no.Goal.Key + ", with maxSkew 1 and DoNotSchedule."
+		s.NoMove += " The pods need a topology spread constraint on " + no.Goal.Key + ", with maxSkew 1 and DoNotSchedule."
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func offerConstraint(ctx context.Context, r *advise.Rebalancer, s *subject, no a
 	if !works {
 		return false
 	}
-	price := append(phrase.Harms(owner.Namespace, whatif.BeyondRestarts(trial.Harm)), "replaces its pods")
+	price := append(phrase.Harms(owner.Namespace, whatif.BeyondRestarts(trial.Harm)), "its pods are replaced")
 	if len(trial.UndoneBy) > 0 {
 		price = append(price, "add it in "+phrase.And(trial.UndoneBy)+" too")
 	}

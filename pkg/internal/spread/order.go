@@ -46,11 +46,11 @@ func (k *serviceChecker) noteOrder(s *subject, service *corev1.Service, pods []*
 	early := lists.Filter(pods, func(pod *corev1.Pod) bool { return placedBefore(pod, service) })
 	name := phrase.Short(cluster.RefOf(service))
 	if unspread := lists.Except(early, k.spreadAnyway); len(unspread) > 0 {
-		s.note("Service order: %s %s placed before %s existed, so no default constraint spread %s.",
+		s.note("%s %s placed before %s existed, so no default constraint spread %s.",
 			phrase.Few(cluster.Names(unspread)), phrase.Agree(len(unspread), "was", "were"), name,
 			phrase.Agree(len(unspread), "it", "them"))
 	} else if len(early) > 0 {
-		s.note("Service order: %s came before %s, which made no difference to the spread.",
+		s.note("%s got a node before %s existed. That made no difference to the spread.",
 			phrase.Count(len(early), "pod"), name)
 	}
 }
@@ -92,12 +92,12 @@ func (k *serviceChecker) checkVariables(s *subject, service *corev1.Service, pod
 	noun := phrase.Agree(containers.Len(), "container", "containers")
 	if k.q.World.Predicted(lacking[0]) {
 		started = "would start"
-		then = "put the Service first"
+		then = "apply the Service first"
 	}
 	f := s.flag(report.ServiceAfterPods,
 		fmt.Sprintf("%s %s before %s, without %s in %s %s.", phrase.Few(cluster.Names(lacking)), started,
 			phrase.Short(ref), variable, noun, phrase.Few(sets.List(containers))),
-		"It matters only if they read it rather than use DNS; then "+then+".",
+		"This matters only if the pods use that variable instead of DNS. If so, "+then+".",
 		append([]report.Ref{ref}, cluster.RefsOf(lacking)...)...)
 	f.about = topic{object: ref, other: cluster.RefOf(lacking[0]), count: len(lacking)}
 }

@@ -127,7 +127,7 @@ func (s *subject) reportLosses() {
 	worst := s.failed[0]
 	message := fmt.Sprintf("If %s were lost, %s", phrase.Domain(worst.Key, worst.Domain), worst.shortfall())
 	if others := lists.Count(s.failed[1:], func(o *outage) bool { return o.Key == worst.Key }); others > 0 {
-		message += fmt.Sprintf(" Likewise for %s.", phrase.Count(others, "other "+phrase.DomainNoun(worst.Key)))
+		message += fmt.Sprintf(" The same is true for %s.", phrase.Count(others, "other "+phrase.DomainNoun(worst.Key)))
 	}
 	s.shortfall = s.flagNoFit(message, worst.remedy, cluster.RefsOf(worst.pods)...)
 	// What befalls some of a workload's pods is reported for the workload.

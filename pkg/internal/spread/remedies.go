@@ -119,7 +119,7 @@ func (k *ruleChecker) repairOf(rule podRule, faulty labels.Selector) (*advise.Pr
 	key := rule.key
 	ours := selectors.Of(k.state.Get(rule.revision.owner))
 	own, err := metav1.ParseToLabelSelector(ours.String())
-	summary := fmt.Sprintf("have the %s select its own pods, %s", rule.kind, ours)
+	summary := fmt.Sprintf("make the %s select its own pods, %s", rule.kind, ours)
 	if faulty == nil {
 		key, _ = phrase.NearestKey(rule.key, sets.List(k.nodes.keys))
 		summary = "set the topologyKey to " + key

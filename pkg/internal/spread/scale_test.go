@@ -90,7 +90,7 @@ func TestALargeClusterSaysWhatWasCutShort(t *testing.T) {
 			if loss := answer.Spreads[0].Losses[0]; loss.Key != zone || loss.Fit != tc.want {
 				t.Errorf("got %+v, want %s", loss, tc.want)
 			}
-			if screen := screenOf(t, answer); !strings.Contains(screen, "only the pods in question were placed again") {
+			if screen := screenOf(t, answer); !strings.Contains(screen, "own pods were rescheduled") {
 				t.Errorf("no gap in:\n%s", screen)
 			}
 		})

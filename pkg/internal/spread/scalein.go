@@ -94,10 +94,10 @@ func (k *scaleInChecker) checkMinimum(ctx context.Context, s *subject, autoscale
 	if err != nil || found == (breach{}) {
 		return err
 	}
-	message := fmt.Sprintf("If %s scaled %s in from %d to its minimum of %d, what is left would %s.",
+	message := fmt.Sprintf("If %s scaled %s down from %d to its minimum of %d, the remaining pods would %s.",
 		phrase.Short(autoscaler.Ref()), phrase.ShortFrom(k.q.Scope.Namespace, owner), replicas, least, found)
-	f := s.flag(report.ScaleInBreaksSpread, message+" A scale-in heeds no spread rule.",
-		"Raise the minimum, or even the pods out after each scale-in, as the descheduler does.", owner, autoscaler.Ref())
+	f := s.flag(report.ScaleInBreaksSpread, message+" Scaling down ignores spread rules.",
+		"Raise the minimum, or rebalance the pods after each scale-down, for example with the descheduler.", owner, autoscaler.Ref())
 	f.about = topic{object: owner}
 	// Whoever allows a single replica has accepted that it is in one place.
 	f.harmless = least == 1
@@ -120,7 +120,7 @@ func (k *scaleInChecker) prescribeMinimum(ctx context.Context, f *finding, owner
 		return err == nil && found == breach{}
 	})
 	if result.Suits(prove.Precaution) || result.Status == prove.SetElsewhere {
-		f.SetRemedy(phrase.Capital(words) + ", the least at which today's pods stay spread.")
+		f.SetRemedy(phrase.Capital(words) + ". That is the lowest minimum that keeps today's pods spread.")
 		result.Attach(&f.Finding, k.q.Shell)
 	}
 	return err

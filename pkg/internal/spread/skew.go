@@ -59,7 +59,7 @@ func (k *ruleChecker) checkSkew(s *subject, c constraint) {
 		}
 	}
 	if c.TooFewDomains() {
-		message += fmt.Sprintf(" With fewer domains than minDomains, %d, the emptiest counts as 0.",
+		message += fmt.Sprintf(" There are fewer domains than minDomains (%d), so the skew is counted from 0.",
 			*c.Constraint.MinDomains)
 		remedy = "Add nodes in another " + noun + ", or lower minDomains."
 		unevenBy = ""

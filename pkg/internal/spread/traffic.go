@@ -124,13 +124,13 @@ func describeImbalance(s *subject, traffic report.Traffic) string {
 	text := fmt.Sprintf("%s gives %s %g times its share of traffic", s.name(), who, load.Times)
 	switch {
 	case traffic.Clients == report.ClientsExternal:
-		return text + ", if the load balancer treats nodes alike: externalTrafficPolicy is Local, and " +
-			load.Node + " has fewer of the pods than others."
+		return text + ", if the load balancer treats all nodes equally: externalTrafficPolicy is Local, and " +
+			load.Node + " has fewer of the pods than other nodes."
 	case keptOnNode(traffic):
-		return text + ", if clients are spread as CPU is: " + load.Node + " keeps its own connections."
+		return text + ", if clients are spread in proportion to CPU: " + load.Node + " keeps its own connections."
 	}
 	zone := traffic.Zones[slices.IndexFunc(traffic.Zones, func(z report.ZoneTraffic) bool { return z.Name == load.Zone })]
-	return fmt.Sprintf("%s, if clients are spread as CPU is: %s has %d%% of the pods and %d%% of the traffic.",
+	return fmt.Sprintf("%s, if clients are spread in proportion to CPU: %s has %d%% of the pods and %d%% of the traffic.",
 		text, phrase.Domain(corev1.LabelTopologyZone, zone.Name), zone.PodShare, zone.TrafficShare)
 }
 

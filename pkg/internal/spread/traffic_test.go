@@ -68,7 +68,7 @@ func TestTopologyHintsOff(t *testing.T) {
 	even := web("", "a1", "b1", "c1")
 	check(t, report.TopologyHintsOff, []situation{
 		{name: "four in three zones", cluster: three + four + auto, says: "3, 6, 7, 9, 10 or at least 12 would do"},
-		{name: "trafficDistribution takes any number", cluster: three + four + auto, says: "Ask with trafficDistribution"},
+		{name: "trafficDistribution takes any number", cluster: three + four + auto, says: "Use trafficDistribution"},
 		{name: "unless it overloads a pod", cluster: three + web("", "a1", "a1", "a1", "a1", "a1", "a1", "b1", "c1") + auto, says: "Run 9 pods of rs/web"},
 		{name: "three in three zones", cluster: three + even + auto},
 		{name: "it did not ask", cluster: three + four + service("")},
@@ -84,7 +84,7 @@ func TestTopologyHintsOff(t *testing.T) {
 		{name: "a headless Service", cluster: three + even + service("clusterIP: None, "+sameZone), says: "headless", severity: report.Info},
 		{name: "a Local policy", cluster: three + even + service("internalTrafficPolicy: Local, "+sameZone), says: "overrides", severity: report.Info},
 		{
-			name: "the controller is behind", says: "but has not",
+			name: "the controller is behind", says: "has not set them",
 			cluster: three + even + auto + slice("web", hinted("web-0", "a1", "a")+hinted("web-1", "b1", "b")+hinted("web-2", "c1", "")),
 		},
 	})

@@ -52,7 +52,7 @@ func explainUneven(q *question.Question, s *subject) {
 		for _, explain := range []func() (report.Reason, string){u.laterNodes, u.scaleIn, u.rollout, u.likelyScaleIn, u.weakDefaults} {
 			if reason, words := explain(); reason != "" {
 				s.Uneven = new(reason.Of(u.key))
-				s.note("Uneven by %s, %s.", phrase.DomainNoun(u.key), words)
+				s.note("The pods are uneven by %s, %s.", phrase.DomainNoun(u.key), words)
 				return
 			}
 		}
@@ -104,15 +104,15 @@ func (u unevenness) laterNodes() (report.Reason, string) {
 	if u.key == hostKey {
 		who = u.emptiest.Name
 	}
-	return report.ReasonNodesCameLater, "since " + who + " joined after the pods were placed, and nothing moves a running pod"
+	return report.ReasonNodesCameLater, "because " + who + " joined after they were placed. Nothing moves a running pod"
 }
 
-const scaleInRule = "which heeds no spread rule"
+const scaleInRule = "which ignores spread rules"
 
 func (u unevenness) scaleIn() (report.Reason, string) {
 	owner := u.revision.owner
 	if cluster.SpecOf(u.q.State.Get(owner)).Replicas < cluster.SpecOf(u.q.Before.Get(owner)).Replicas {
-		return report.ReasonScaledIn, "after this scale-in, " + scaleInRule
+		return report.ReasonScaledIn, "after this scale-down, " + scaleInRule
 	}
 	for _, autoscaler := range u.q.State.PodAutoscalersOf(owner) {
 		if autoscaler.HPA == nil || autoscaler.HPA.Status.LastScaleTime == nil || u.s.Predicted {
@@ -121,7 +121,7 @@ func (u unevenness) scaleIn() (report.Reason, string) {
 		// A scale-out would have left a pod that is as new. The status is written just after the pods are made.
 		scaled := autoscaler.HPA.Status.LastScaleTime.Time
 		if scaled.Sub(u.revision.sample().CreationTimestamp.Time) > 10*time.Second {
-			return report.ReasonScaledIn, fmt.Sprintf("after a scale-in by %s %s ago, %s",
+			return report.ReasonScaledIn, fmt.Sprintf("after a scale-down by %s %s ago, %s",
 				phrase.Short(autoscaler.Ref()), phrase.Age(u.q.State.Now, scaled), scaleInRule)
 		}
 	}
@@ -137,8 +137,8 @@ func (u unevenness) rollout() (report.Reason, string) {
 	if len(workload.NewIndex(u.q.State).Children(owner)) < 2 {
 		return "", ""
 	}
-	return report.ReasonCountedOldPods, "probably since its last rollout: the constraint counted the old pods too. " +
-		"With matchLabelKeys: [" + appsv1.DefaultDeploymentUniqueLabelKey + "] it counts each revision alone"
+	return report.ReasonCountedOldPods, "probably because of the last rollout: the constraint counted the old pods too. " +
+		"With matchLabelKeys: [" + appsv1.DefaultDeploymentUniqueLabelKey + "] it counts each revision separately"
 }
 
 // likelyScaleIn is for pods that a required constraint placed evenly, and whose controller has been resized since.
@@ -151,7 +151,7 @@ func (u unevenness) likelyScaleIn() (report.Reason, string) {
 	if controller == nil || controller.GetGeneration() < 2 || !cluster.ReplicaSet.Is(cluster.RefOf(controller)) {
 		return "", ""
 	}
-	return report.ReasonScaledIn, "probably after a scale-in, " + scaleInRule
+	return report.ReasonScaledIn, "probably after a scale-down, " + scaleInRule
 }
 
 func (u unevenness) weakDefaults() (report.Reason, string) {
@@ -164,5 +164,5 @@ func (u unevenness) weakDefaults() (report.Reason, string) {
 	if len(rules) == 0 || slices.ContainsFunc(rules, scheduling.SpreadRule.Hard) {
 		return "", ""
 	}
-	return report.ReasonWeakDefaults, "which the scheduler's defaults allow: they are only a weak preference"
+	return report.ReasonWeakDefaults, "because the scheduler's default spreading is only a weak preference"
 }

@@ -47,7 +47,7 @@ func checkUnusedZones(q *question.Question, s *subject) {
 	offer := phrase.Few(pools) + " could also use " + phrase.Few(zones)
 	constraint := s.ownConstraint(key)
 	if constraint == nil {
-		s.note("All its nodes are in one zone, but %s. A zone constraint with minDomains would get it nodes there.", offer)
+		s.note("All its nodes are in one zone, but %s. A zone constraint with minDomains would make the autoscaler add nodes there.", offer)
 		return
 	}
 	if ptr.Deref(constraint.MinDomains, 1) > 1 {

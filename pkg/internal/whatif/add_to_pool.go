@@ -88,13 +88,13 @@ func (c Cloud) addToEmptyPool(pool *autoscaling.Pool, count int, zone string) (n
 	}
 	if len(c.size) > 0 {
 		c.store.gap(cluster.NodePool.Resource,
-			"%s has no node to copy; of a resource that was not given, its new ones have what its smallest machine does", pool)
+			"%s has no node to copy; for resources that you did not specify, its smallest machine is assumed", pool)
 		return names, nil
 	}
 	for _, name := range names {
 		c.noteLaunch(Launch{Node: name, Pool: pool, Asked: true, Proposal: proposal})
 	}
 	c.store.gap(cluster.NodePool.Resource,
-		"%s has no node to copy; its new ones are taken to be as large as their pods need and it allows", pool)
+		"%s has no node to copy; its new nodes are assumed to be as large as their pods need, within what the pool allows", pool)
 	return names, nil
 }

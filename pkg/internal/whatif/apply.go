@@ -142,7 +142,7 @@ func (a apiServer) assumeNamespace(name string) {
 	a.store.identify(namespace, a.store.now)
 	a.update(nil, namespace)
 	if len(a.store.state.Pods.In(name)) == 0 && name != metav1.NamespaceDefault {
-		a.store.gap(cluster.Namespace.Resource, "%s does not exist; it is taken to be created first", name)
+		a.store.gap(cluster.Namespace.Resource, "%s does not exist; it is assumed to be created first", name)
 	}
 }
 
@@ -157,7 +157,7 @@ func (a apiServer) noteServer(ctx context.Context, manifest cluster.Manifest, ob
 		a.store.gap(report.GapManifests, "%s is of a custom kind, so its pods are not simulated", phrase.Short(ref))
 	case template == nil && !cluster.Pod.Is(ref):
 	case server == nil:
-		a.store.gap(report.GapWebhooks, "not run on the manifests; --dry-run=server lets them count")
+		a.store.gap(report.GapWebhooks, "not run on the manifests; --dry-run=server includes them")
 	case server.Pod != nil:
 		noted.injection = new(admission.InjectionShownBy(ctx, a.store.state, obj, server.Pod))
 	case server.PodRefusal != nil && !inconclusive(a.store.state, ref, server.PodRefusal):

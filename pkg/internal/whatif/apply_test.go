@@ -58,7 +58,7 @@ func TestNewImmediateClaimIsProvisionedWithAGap(t *testing.T) {
 	misspelt := w.Fork()
 	apply(t, w, claim("fast"))
 	wantLayout(t, w, "web", "a1=1")
-	wantIn(t, w.Gaps(), "class fast provisions at once")
+	wantIn(t, w.Gaps(), "class fast provisions immediately")
 	apply(t, misspelt, claim("fsat"))
 	wantLayout(t, misspelt, "web", "waiting=1")
 }

@@ -149,21 +149,21 @@ func (c Cloud) gaps() (gaps []report.Gap) {
 	promised := &c.store.origin.promised
 	if promised.nodePool.Load() {
 		gaps = append(gaps, report.Gap{Subject: report.GapCloud,
-			Message: "its instance types, quotas and free capacity are not in the API; a pool is taken to get what it asks for"})
+			Message: "its instance types, quotas and free capacity are not in the API; a pool is assumed to get the nodes that it asks for"})
 	}
 	if !promised.nodeGroup.Load() {
 		return gaps
 	}
 	gaps = append(gaps, report.Gap{Subject: report.GapCloud,
-		Message: "its quotas and free capacity are not in the API; a node group is taken to get more nodes like those it has"})
+		Message: "its quotas and free capacity are not in the API; a node group is assumed to get more nodes of the same kind"})
 	var assumed []string
 	if flags := c.Autoscalers().Flags(); !flags.Read {
-		assumed = append(assumed, "its flags cannot be read, so it is taken to have no limit on the cluster's nodes, cores or memory")
+		assumed = append(assumed, "its flags cannot be read, so it is assumed to have no limit on the cluster's nodes, cores or memory")
 	} else {
 		assumed = append(assumed, autoscaling.FlagsGap(flags))
 	}
 	if len(c.store.state.NodeGroups()) > 1 {
-		assumed = append(assumed, "where several groups suit a pod, its expander may choose another")
+		assumed = append(assumed, "if several groups suit a pod, its expander may choose a different one")
 	}
 	if message := phrase.Clauses(assumed...); message != "" {
 		gaps = append(gaps, report.Gap{Subject: report.GapClusterAutoscaler, Message: message})

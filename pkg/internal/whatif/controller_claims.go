@@ -142,7 +142,7 @@ func (b volumeBinder) bindImmediately(claim *corev1.PersistentVolumeClaim) (boun
 	if match == nil && provisions && (simulated(claim) || simulated(class)) && !cluster.WaitsForConsumer(class) {
 		match = b.newVolume(claim, class, cluster.AllowedTopologies(class))
 		b.store.gap(cluster.PersistentVolume.Resource,
-			"class %s provisions at once, in a zone of its own choice; new volumes are taken to reach any node", class.Name)
+			"class %s provisions immediately, in a zone that it chooses; new volumes are assumed to work on any node", class.Name)
 	}
 	if match != nil {
 		b.store.scheduler.BindClaim(claim, match)

@@ -27,7 +27,7 @@ type customController struct {
 // GuessedController is the gap in any simulation that changes such an operator's object.
 func GuessedController(ref report.Ref) report.Gap {
 	return report.Gap{Subject: report.GapControllers, Message: "how " + phrase.Short(ref) +
-		" makes and replaces pods is not known; it is taken to follow its template, one pod at a time"}
+		" makes and replaces pods is not known; it is assumed to follow its template, one pod at a time"}
 }
 
 func (c customController) sync(ctx context.Context, owner *crd.Controller) {

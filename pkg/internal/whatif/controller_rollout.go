@@ -35,7 +35,7 @@ func (c rolloutController) sync(ctx context.Context, stored *crd.Rollout) {
 	c.startRevision(rollout)
 	revisions := revisionsOf(c.store, rollout)
 	if !workload.Promoted(rollout) && workload.Analysed(rollout) {
-		c.store.gap(cluster.Rollout.Resource, "the analysis of %s is taken to succeed", phrase.Short(ref))
+		c.store.gap(cluster.Rollout.Resource, "the analysis of %s is assumed to succeed", phrase.Short(ref))
 	}
 	for more := !rollout.Spec.Paused; more; {
 		more = advance(rollout, revisions)

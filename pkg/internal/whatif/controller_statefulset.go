@@ -241,7 +241,7 @@ func (c statefulSetController) condemnClaims(o ordinals, ordinal int) {
 	}
 	if len(o.Spec.VolumeClaimTemplates) > 0 && !c.store.state.Knows(cluster.PersistentVolumeClaim, o.Namespace) {
 		c.store.gap(cluster.PersistentVolumeClaim.Resource,
-			"%s deletes the claims of the pods that it scales away", phrase.Short(cluster.RefOf(o.StatefulSet)))
+			"%s deletes the claims of the pods that a scale-down removes", phrase.Short(cluster.RefOf(o.StatefulSet)))
 	}
 	for _, wanted := range admission.ClaimsOf(c.store.state, o.StatefulSet, ordinal) {
 		claim := c.store.state.PersistentVolumeClaims.Get(wanted.Namespace, wanted.Name)

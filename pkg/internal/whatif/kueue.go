@@ -29,7 +29,7 @@ func admitQueued(ctx context.Context, s *store, kueue *queues.Index) {
 			job.Spec.Suspend = new(arrival.Held())
 			if !arrival.Held() && arrival.Pods < arrival.Asked {
 				job.Spec.Parallelism = new(int32(arrival.Pods))
-				s.gap(report.GapKueue, "it would admit only %s of %s, for which the quota has room",
+				s.gap(report.GapKueue, "it would admit only %s of %s, because the quota has no room for more",
 					phrase.Share(arrival.Pods, arrival.Asked, "pod"), phrase.Short(ref))
 			}
 		case *corev1.Pod:

@@ -110,7 +110,7 @@ func TestSelectNodesNamesWhatWouldMatch(t *testing.T) {
 		"topology.kubernetes.io/zone=d": "values of topology.kubernetes.io/zone: a, b",
 		"zone=a":                        "no node has the label zone; values of topology.kubernetes.io/zone: a, b",
 		"node/beta2":                    "did you mean beta1?",
-		"deploy/web":                    "none of node/NAME, pool/NAME",
+		"deploy/web":                    "must be node/NAME, pool/NAME",
 		"zone/a":                        "[alpha1 alpha2] <nil>",
 		"zone/d":                        "the zones that have nodes: a and b",
 		"pool/":                         "the pools that have nodes: none",

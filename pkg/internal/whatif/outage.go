@@ -55,8 +55,8 @@ func (w *World) CutOff(nodes []*corev1.Node) {
 		}
 		if zone.EvictionSlows() {
 			w.store.gap(cluster.Node.Resource,
-				"with %d of a zone's %d nodes down, Kubernetes evicts from one in 100s; "+
-					"this is the outcome once it is done", zone.Down, zone.Nodes)
+				"with %d of a zone's %d nodes down, Kubernetes evicts pods from only one node every 100s; "+
+					"this answer shows the state after all evictions", zone.Down, zone.Nodes)
 		}
 	}
 }

@@ -58,7 +58,7 @@ func nodesNamed(state *cluster.State, which string) ([]string, error) {
 	}
 	if kind, name, typed := strings.Cut(which, "/"); typed {
 		if !slices.Contains([]string{"node", "nodes", "no"}, strings.ToLower(kind)) {
-			return nil, errors.New("is none of node/NAME, pool/NAME, zone/NAME and LABEL=VALUE")
+			return nil, errors.New("must be node/NAME, pool/NAME, zone/NAME or LABEL=VALUE")
 		}
 		which = name
 	}

@@ -66,7 +66,7 @@ func (w *World) Settle(ctx context.Context, only ...report.Ref) error {
 	}
 	for _, ref := range sortedRefs(control.short) {
 		if control.short[ref] {
-			s.gap(cutShort, "only the first %d waiting pods of %s are listed; the rest would wait as they do",
+			s.gap(cutShort, "only the first %d waiting pods of %s are listed; the rest would wait for the same reason",
 				maxWaiting, phrase.Short(ref))
 		}
 	}

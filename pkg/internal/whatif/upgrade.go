@@ -64,8 +64,8 @@ func (u Upgrade) noteKarpenter(s *store) {
 		if node := s.state.Nodes.Get("", name); node == nil || s.state.AutoscalerOf(node) != provider.Karpenter {
 			continue
 		}
-		s.gap(report.GapUpgrade, "each new node is a copy of the old one; Karpenter would make it from its NodePool as that is "+
-			"now, and within its limits. --drain asks the pool")
+		s.gap(report.GapUpgrade, "each new node is a copy of the old one; Karpenter would make it from the current NodePool, "+
+"within its limits. --drain simulates that")
 		for _, pod := range active(s.podsOn(name)) {
 			if holds, _ := provider.Undisruptable(pod, s.state.Now); holds {
 				marked = append(marked, cluster.RefOf(pod))
@@ -73,7 +73,7 @@ func (u Upgrade) noteKarpenter(s *store) {
 		}
 	}
 	if len(marked) > 0 {
-		s.gap(report.GapUpgrade, "%s on %s is passed over here; Karpenter would wait at that node, for good unless the pool "+
+		s.gap(report.GapUpgrade, "%s on %s is ignored here; Karpenter would wait at that node forever, unless the pool "+
 			"has a terminationGracePeriod", provider.DoNotDisrupt, phrase.Few(phrase.ShortsFrom("", marked)))
 	}
 }

@@ -78,7 +78,7 @@ func (r *reading) unread(need cluster.Need, err error) (why string, quiet bool) 
 	case need.Kind == cluster.AutoscalerStatus:
 		quiet = true
 	case need.Kind.Custom() && r.groups.err != nil:
-		return "could not be looked for: " + cause(r.groups.err).Error(), true
+		return "API discovery failed: " + cause(r.groups.err).Error(), true
 	}
 	return problem("list", source.ResourceOf(need.Kind), need.Namespace, err), quiet
 }

@@ -81,7 +81,7 @@ func (s *stream) run(ctx context.Context) {
 			s.update(func() {
 				s.trouble = ""
 				s.polled = report.Gap{Subject: s.of.Plural, Message: fmt.Sprintf(
-					"listed every %s, since a watch is %s", pollInterval, problem("watch", s.of, s.namespace, err))}
+					"listed every %s instead of watched (%s)", pollInterval, problem("watch", s.of, s.namespace, err))}
 			})
 			pause(ctx, pollInterval)
 			err = s.relist(ctx)

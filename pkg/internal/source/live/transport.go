@@ -61,7 +61,7 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Body != nil {
 		_ = request.Body.Close()
 	}
-	return nil, fmt.Errorf("refused to send a %s request: the cluster is only read", request.Method)
+	return nil, fmt.Errorf("refused to send a %s request: this plugin only reads the cluster", request.Method)
 }
 
 // watchdog ends a request on which nothing arrives. A deadline would also end a long list on a slow link.

@@ -150,7 +150,7 @@ func checkType(doc wire.Document) error {
 	case written.Kind == "" && holds(filepath.Dir(doc.File), chartFile) && doc.File != "stdin":
 		return refuseChart(filepath.Dir(doc.File))
 	case gvk.Group == "kustomize.config.k8s.io":
-		return errors.New("this is a kustomization; give its folder to -k instead")
+		return errors.New("this is a kustomization; pass its folder to -k instead")
 	case written.Kind == "":
 		return errors.New("this document has no kind, so it is not a Kubernetes object")
 	case written.APIVersion == "":

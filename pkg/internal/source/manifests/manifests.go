@@ -71,7 +71,7 @@ func repeated(key string) string {
 	if key == "kind" {
 		return `the key "kind" is repeated, so an object is lost; is a --- missing?`
 	}
-	return fmt.Sprintf("the key %q is repeated; its last value counts", key)
+	return fmt.Sprintf("the key %q is repeated; its last value is used", key)
 }
 
 // position is the template that Helm names, or else the file and line.

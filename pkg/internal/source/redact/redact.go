@@ -104,7 +104,7 @@ func (r *redaction) setCoverage() {
 			report.Gap{Subject: gap.Subject, Message: "not read in full when this snapshot was saved"})
 	}
 	r.to.Gaps = append(lists.Distinct(r.to.Gaps), report.Gap{Subject: report.GapOtherNamespaces,
-		Message: "of their pods only the room and the rules were saved, under names like " + pseudonymPrefix + "1"})
+		Message: "only the requests and scheduling rules of their pods were saved, under names like " + pseudonymPrefix + "1"})
 }
 
 // copyClusterObjects copies what is in no namespace. An object that names another namespace stays behind, unless
@@ -137,7 +137,7 @@ func (r *redaction) copyClusterObjects(own []cluster.Object) {
 		if needed || !r.namesAnother(obj) {
 			r.to.Put(obj)
 		} else {
-			r.to.Coverage[kind] = cluster.Coverage{Problem: "those that name another namespace were not saved"}
+			r.to.Coverage[kind] = cluster.Coverage{Problem: "objects that refer to another namespace were not saved"}
 		}
 	}
 }

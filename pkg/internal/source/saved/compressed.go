@@ -17,7 +17,7 @@ const (
 
 var (
 	errTooMany  = fmt.Errorf("it holds over %d objects, far more than any cluster", maxObjects)
-	errExpanded = fmt.Errorf("it expands to over %d times its size, which no cluster's objects do", maxExpansion)
+	errExpanded = fmt.Errorf("it expands to over %d times its size, which is too much for a saved cluster", maxExpansion)
 )
 
 // decompressed returns the content of in, which may be in gzip.

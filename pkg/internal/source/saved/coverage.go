@@ -170,7 +170,7 @@ func (v *inventory) add(kinds []*cluster.Kind, namespaces ...string) {
 func (v *inventory) coverage(kind *cluster.Kind, state *cluster.State) cluster.Coverage {
 	switch {
 	case v.broken.Has(kind):
-		return cluster.Coverage{Problem: "only a part of their list could be read"}
+		return cluster.Coverage{Problem: "only a part of the list could be read"}
 	case !kind.Namespaced:
 		return cluster.Coverage{Whole: true}
 	}

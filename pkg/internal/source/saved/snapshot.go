@@ -30,7 +30,7 @@ const (
 	snapshotFormat = 1
 )
 
-const olderRelease = "not in this snapshot, which an older release saved; save it again"
+const olderRelease = "not in this snapshot, because an older release saved it; save a new one"
 
 // header is the second line of a snapshot.
 type header struct {
@@ -156,7 +156,7 @@ func readFormat1(ctx context.Context, in *bufio.Reader, request source.Request) 
 	}
 	// Reading to the end checks gzip's checksum.
 	if _, err := records.ReadByte(); !errors.Is(err, io.EOF) {
-		return nil, cmp.Or(err, errors.New("something follows its last object"))
+		return nil, cmp.Or(err, errors.New("there is extra data after its last object"))
 	}
 	return &source.Snapshot{State: state, UnreadOwners: head.UnreadOwners}, nil
 }

@@ -27,8 +27,8 @@ var ErrBeyondLimits = errors.New("more than any cluster would store")
 var (
 	errTooLarge     = fmt.Errorf("one object takes over %d MiB, more than any cluster would store", MaxObjectBytes>>20)
 	errTooManyItems = fmt.Errorf("the lists of one object have over %d items, %w", maxItems, ErrBeyondLimits)
-	errEmptyItems   = fmt.Errorf("the lists up to here have over %d items that are nearly empty, %w", maxItems, ErrBeyondLimits)
-	errAliases      = fmt.Errorf("the YAML aliases up to here expand to %w", ErrBeyondLimits)
+	errEmptyItems   = fmt.Errorf("the lists read so far have over %d items that are nearly empty, %w", maxItems, ErrBeyondLimits)
+	errAliases      = fmt.Errorf("the YAML aliases read so far expand to %w", ErrBeyondLimits)
 	errYAMLValues   = fmt.Errorf("one object has over %d lines and values, %w", maxYAMLValues, ErrBeyondLimits)
 )
 

@@ -120,8 +120,8 @@ func (a *Autoscalers) group(name string) *crd.NodeGroup {
 
 // Proposal is what a pool would add for a pod.
 type Proposal struct {
-	// Candidates differ in their zone, or in another label that the pod spreads by. Where there are Reasons, they are
-	// the nearest that the pool has. Karpenter chooses among them, and Cluster Autoscaler cannot.
+	// Candidates differ in their zone, or in another label that the pod spreads by. If there are Reasons, the candidates
+	// are the pool's closest matches. Karpenter can choose among candidates, but Cluster Autoscaler cannot.
 	Candidates []Candidate
 	// Reasons keep the pool from adding any of them.
 	Reasons []Reason
@@ -129,7 +129,7 @@ type Proposal struct {
 	Doubt Doubt
 	// Named is set if the pod selects, by its name, a pool that has no nodes.
 	Named bool
-	// Unseen are the labels that the pod needs, and that neither the pool nor any node shows the cloud to have.
+	// Unseen are labels that the pod needs and that no node or pool has, so the cloud may not offer them.
 	Unseen []string
 	// OpenZones is set if the pool may have zones that no candidate is in.
 	OpenZones bool
@@ -147,7 +147,7 @@ type Candidate struct {
 	Model *corev1.Node
 }
 
-// Propose returns what the pool would add for the pod. Cluster Autoscaler makes nothing of the attempt.
+// Propose returns what the pool would add for the pod. Only Karpenter uses the attempt.
 func (p *Pool) Propose(s Situation, pod *corev1.Pod, attempt Attempt) Proposal {
 	var proposal Proposal
 	if p.Group != nil {
@@ -161,8 +161,8 @@ func (p *Pool) Propose(s Situation, pod *corev1.Pod, attempt Attempt) Proposal {
 	return proposal
 }
 
-// RuledOut reports whether a label that all of a NodePool's nodes have keeps the attempt from it. That is far cheaper
-// to know than its proposal.
+// RuledOut reports whether the attempt conflicts with a label that all nodes of a NodePool have. This check is much
+// cheaper than Propose.
 func (p *Pool) RuledOut(attempt Attempt) bool {
 	return p.NodePool != nil && (!attempt.requirements.admit(map[string]string{provider.KarpenterPoolLabel: p.Name}) ||
 		!attempt.requirements.admit(p.NodePool.Spec.Template.Metadata.Labels))
@@ -171,7 +171,13 @@ func (p *Pool) RuledOut(attempt Attempt) bool {
 // NotRuledOut keeps the pools that some attempt for the pod could choose.
 func NotRuledOut(pools []*Pool, pod *corev1.Pod) []*Pool {
 	attempts := Attempts(pod)
-	return lists.Except(pools, func(p *Pool) bool { return lists.Every(attempts, p.RuledOut) })
+	var possible []*Pool
+	for _, pool := range pools {
+		if !lists.Every(attempts, pool.RuledOut) {
+			possible = append(possible, pool)
+		}
+	}
+	return possible
 }
 
 // Ignores reports whether no autoscaler adds a node for the pod, whatever its pools.

@@ -52,7 +52,7 @@ func (c catalogue) machines() (all []machine) {
 		all = c.usual()
 	}
 	if !pinned && !slices.ContainsFunc(all, func(m machine) bool { return m.holds(c.need) }) {
-		// What Karpenter has launched before may be of no usual kind.
+		// No usual size fits, but an instance type that Karpenter has launched before may.
 		for _, name := range slices.Sorted(maps.Keys(c.seen)) {
 			if known, _ := c.known(name); known.pool != "" && known.holds(c.need) && c.showsRequired(known) {
 				all = append(all, known)
@@ -174,7 +174,7 @@ func (c catalogue) memoryIn(label string) int64 {
 	if !c.cloud.MemoryAsQuantity {
 		label += "Mi"
 	}
-	quantity, _ := resource.ParseQuantity(label) // zero if it is none
+	quantity, _ := resource.ParseQuantity(label) // zero if the label is not a quantity
 	return quantity.Value()
 }
 

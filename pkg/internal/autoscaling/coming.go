@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// shortageLifetime is how long Karpenter keeps from an offering that had no capacity, and a little more.
+	// shortageLifetime is a little longer than Karpenter avoids an offering that had no capacity.
 	shortageLifetime = 5 * time.Minute
 	// statusLag is how far Cluster Autoscaler's status may be behind its events.
 	statusLag = time.Minute
 )
 
-// Coming returns an autoscaler's word that it has asked for a node for the pod, unless that has since come to nothing.
+// Coming returns the event in which an autoscaler asked for a node for the pod. It is nil if no such node is still expected.
 func (a *Autoscalers) Coming(pod *corev1.Pod) *Signal {
 	for _, by := range autoscalers {
 		signal := a.signals().lastOn(pod, by)
@@ -39,7 +39,7 @@ func (a *Autoscalers) Coming(pod *corev1.Pod) *Signal {
 func (a *Autoscalers) claimComes(name string) bool {
 	claim, read := a.origin.Get(cluster.NodeClaim.Ref("", name)).(*crd.NodeClaim)
 	if !read {
-		// One that finds no capacity is deleted.
+		// Karpenter deletes a NodeClaim that finds no capacity, so a missing one does not come.
 		return name != "" && !a.origin.Knows(cluster.NodeClaim, "")
 	}
 	return claim.DeletionTimestamp == nil && !overdue(a.origin, claim) && unmetCondition(claim, "Launched") == "" &&
@@ -91,7 +91,7 @@ func (p nodePool) failure(pod *corev1.Pod) string {
 	return failure
 }
 
-// lastLaunch returns why some claim of the pool's is not launched, and when the last that is launched was made.
+// lastLaunch returns the error of a NodeClaim that failed to launch, and the creation time of the newest launched one.
 func (p nodePool) lastLaunch() (failure string, launched time.Time) {
 	for _, claim := range cluster.Customs[*crd.NodeClaim](p.all.origin, cluster.NodeClaim, "") {
 		if claim.Labels[provider.KarpenterPoolLabel] != p.Name {
@@ -106,7 +106,7 @@ func (p nodePool) lastLaunch() (failure string, launched time.Time) {
 }
 
 // isSubjectOf reports whether the event is about the pool as it stands, or about one of its claims. A claim that finds
-// no capacity is deleted, so only its name tells: that is the pool's and five letters.
+// no capacity is deleted, so it is matched by name: the pool's name and a random suffix.
 func (p nodePool) isSubjectOf(event *corev1.Event) bool {
 	about := event.InvolvedObject
 	if about.Kind == cluster.NodePool.Kind {

@@ -136,7 +136,7 @@ func (g nodeGroup) namedBy(asked Requirements) bool {
 	return false
 }
 
-// unseenAmong lists what is asked of a label, and no node has.
+// unseenAmong lists the label requirements that no existing node meets.
 func (p *Pool) unseenAmong(asked Requirements) (unseen []string) {
 	for _, key := range asked.keys() {
 		need := asked.on(key)

@@ -46,7 +46,7 @@ func (p nodePool) held(s Situation) amounts {
 	return held
 }
 
-// passed lists the limits that so much more would pass.
+// passed lists the limits that used plus more would exceed.
 func (p nodePool) passed(used, more amounts) (limits []AtLimit) {
 	set := amountsOf(p.NodePool.Spec.Limits)
 	for _, name := range set.names() {
@@ -57,7 +57,7 @@ func (p nodePool) passed(used, more amounts) (limits []AtLimit) {
 	return limits
 }
 
-// LimitsFor returns the limits of the pool that its nodes in state pass, each raised to what they take.
+// LimitsFor returns each limit that the pool's nodes in state exceed, raised to the amount that they use.
 func (p *Pool) LimitsFor(state *cluster.State) corev1.ResourceList {
 	pool := newNodePool(p)
 	raised := corev1.ResourceList{}

@@ -48,7 +48,7 @@ func (g nodeGroup) copies(s Situation, pod *corev1.Pod) Proposal {
 	all := g.templates(pod)
 	live := lists.Except(all, func(node *corev1.Node) bool { return g.lost(s, cluster.Zone(node)) })
 	if len(live) == 0 {
-		proposal.Reasons = []Reason{{Cause: LostZones(lists.Distinct(lists.Map(all, cluster.Zone)))}}
+		proposal.Reasons = []Reason{{Cause: LostZones(zonesOf(all))}}
 		live = slices.Clone(all)
 	}
 	inZone := map[string]int{}
@@ -62,6 +62,12 @@ func (g nodeGroup) copies(s Situation, pod *corev1.Pod) Proposal {
 	return proposal
 }
 
+// zonesOf lists the zones of the nodes, each once.
+func zonesOf(nodes []*corev1.Node) []string {
+	zones := lists.Map(nodes, cluster.Zone)
+	return lists.Distinct(zones)
+}
+
 // templateKey is a group, and the labels that a pod's rules read.
 type templateKey struct{ group, labels string }
 
@@ -70,7 +76,8 @@ type templateKey struct{ group, labels string }
 func (g nodeGroup) templates(pod *corev1.Pod) []*corev1.Node {
 	keys := topologyKeys(pod)
 	for _, attempt := range requiredAttempts(pod) {
-		keys = lists.Distinct(keys, lists.Map(attempt.requirements, keyOf))
+		required := lists.Map(attempt.requirements, keyOf)
+		keys = lists.Distinct(keys, required)
 	}
 	keys = lists.Except(keys, provider.RepeatsHostname)
 	return g.all.templates.Get(templateKey{g.Name, strings.Join(keys, ",")}, func() []*corev1.Node {
@@ -80,14 +87,17 @@ func (g nodeGroup) templates(pod *corev1.Pod) []*corev1.Node {
 		if len(good) == 0 {
 			good = g.Nodes
 		}
-		return lists.DistinctBy(good, func(node *corev1.Node) string {
-			values := lists.Map(keys, func(key string) string { return node.Labels[key] })
-			taints := lists.Map(g.all.LastingTaints(node), func(taint corev1.Taint) string { return taint.ToString() })
-			// Machines of one type differ a little in their memory.
-			size := []int64{node.Status.Allocatable.Cpu().MilliValue(), node.Status.Allocatable.Memory().Value() / gibibyte}
-			return fmt.Sprint(cluster.Zone(node), values, taints, size)
-		})
+		return lists.DistinctBy(good, func(node *corev1.Node) string { return g.shapeOf(node, keys) })
 	})
+}
+
+// shapeOf is equal for nodes with the same zone, taints and size, and the same values of the labels in keys.
+func (g nodeGroup) shapeOf(node *corev1.Node, keys []string) string {
+	values := lists.Map(keys, func(key string) string { return node.Labels[key] })
+	taints := lists.Map(g.all.LastingTaints(node), func(taint corev1.Taint) string { return taint.ToString() })
+	// Machines of one type differ a little in their memory.
+	size := []int64{node.Status.Allocatable.Cpu().MilliValue(), node.Status.Allocatable.Memory().Value() / gibibyte}
+	return fmt.Sprint(cluster.Zone(node), values, taints, size)
 }
 
 // troubles returns what the status says keeps the group from growing, whatever its maximum.
@@ -152,8 +162,8 @@ func (g nodeGroup) failing(last string) Failing {
 	return Failing{First: last}
 }
 
-// halted follows IsClusterHealthy and IsNodeGroupHealthy. It is only for nodes that a simulation has lost: of the
-// real cluster the status has the last word.
+// halted follows IsClusterHealthy and IsNodeGroupHealthy. It applies only if a simulation has lost nodes. For the
+// real cluster, the autoscaler's own status is used instead.
 func (g nodeGroup) halted(s Situation) []Reason {
 	flags := g.all.Flags()
 	all := s.census()
@@ -236,7 +246,7 @@ func (p *Pool) Upcoming(s Situation, most int) (models []*corev1.Node) {
 // UnevenOf is the doubt about a group of whose templates the pod fits some, and is rejected by others.
 func UnevenOf(fitting []*corev1.Node, rejected []scheduling.NodeResult) Uneven {
 	uneven := Uneven{Fits: fitting[0].Name}
-	fitIn := lists.Distinct(lists.Map(fitting, cluster.Zone))
+	fitIn := zonesOf(fitting)
 	for _, result := range rejected {
 		if zone := cluster.Zone(result.Node); !slices.Contains(fitIn, zone) {
 			uneven.OtherZones = lists.Distinct(uneven.OtherZones, []string{zone})

@@ -66,7 +66,7 @@ func (p nodePool) propose(s Situation, pod *corev1.Pod, attempt Attempt) Proposa
 	return proposal
 }
 
-// standing returns what keeps the pool from acting for the pod, whichever node that would take.
+// standing returns the reasons that do not depend on which node the pod needs.
 func (p nodePool) standing(state *cluster.State, pod *corev1.Pod) (reasons []Reason) {
 	add := func(holds bool, cause Cause) {
 		if holds {
@@ -123,7 +123,7 @@ func (p nodePool) notReady(state *cluster.State) NotReady {
 		unmet(ref, conditions, "Ready"))
 }
 
-// label gives the node, key by key, a value that both sides allow, or else the pool's nearest.
+// label sets each label to a value that both pool and pod allow. If there is none, it uses the pool's closest value.
 func (p nodePool) label(node *corev1.Node, proposal *Proposal, pool, pod Requirements) {
 	node.Labels = map[string]string{}
 	for _, key := range slices.Concat(pool, pod).keys() {

@@ -58,7 +58,7 @@ func (h Halted) String() string {
 		h.Unready, h.Nodes, bounds)
 }
 
-// Expendable is a pod of whose priority Cluster Autoscaler takes no notice.
+// Expendable is a pod whose priority is so low that Cluster Autoscaler ignores it.
 type Expendable struct{ Cutoff int32 }
 
 func (Expendable) Name() string { return "priority" }
@@ -74,7 +74,7 @@ func (OtherPool) Name() string { return "label" }
 
 func (o OtherPool) String() string { return fmt.Sprintf("needs %s, which is not this pool", o.Need) }
 
-// Typo is a selector that nearly names a label of some node, or a group. No group at zero is waited for to have it.
+// Typo is a selector that nearly names a label of some node, or a group. It rules out a group with no nodes.
 type Typo struct {
 	Written, Meant string
 	How            phrase.Typo

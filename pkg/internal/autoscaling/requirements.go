@@ -43,9 +43,8 @@ func (rs Requirements) on(key string) Requirements {
 }
 
 func (rs Requirements) keys() []string {
-	return lists.Distinct(lists.Map(rs, func(r corev1.NodeSelectorRequirement) string {
-		return provider.KarpenterName(r.Key)
-	}))
+	keys := lists.Map(rs, func(r corev1.NodeSelectorRequirement) string { return provider.KarpenterName(r.Key) })
+	return lists.Distinct(keys)
 }
 
 // admit reports whether each of labels has a value that is allowed.
@@ -106,7 +105,7 @@ func (rs Requirements) listed() (values []string, isList bool) {
 	return nil, false
 }
 
-// examples returns some allowed values, and none only if there is none. Those of likely come first.
+// examples returns some allowed values, and prefers those in likely. It is empty only if no value is allowed.
 func (rs Requirements) examples(likely ...string) []string {
 	if values, isList := rs.listed(); isList {
 		return values
@@ -129,12 +128,13 @@ func (rs Requirements) examples(likely ...string) []string {
 	return lists.Filter(values, rs.allow)
 }
 
-// String says what the requirements on one key come to.
+// String writes the combined effect of the requirements on one key.
 func (rs Requirements) String() string {
 	if values, isList := rs.listed(); len(values) > 0 && isList {
 		return rs[0].Key + "=" + phrase.Or(values)
 	}
-	return phrase.And(lists.Distinct(lists.Map(rs, phrase.Requirement)))
+	each := lists.Map(rs, phrase.Requirement)
+	return phrase.And(lists.Distinct(each))
 }
 
 // Attempt is one of Karpenter's tries at a pod. It asks every pool before it gives anything up.

@@ -66,7 +66,7 @@ func (a *Autoscalers) count(state *cluster.State, nodes []*corev1.Node) census {
 	return c
 }
 
-// unready follows upstream's GetNodeReadiness, by which a full disk or a missing network also makes a node so.
+// unready follows upstream's GetNodeReadiness, which also counts a node with a full disk or no network as unready.
 func unready(node *corev1.Node) bool {
 	return cluster.Down(node) || slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
 		return taint.Key == corev1.TaintNodeDiskPressure || taint.Key == corev1.TaintNodeNetworkUnavailable

@@ -2,5 +2,5 @@
 //
 // A ServiceMonitor selects Services by their own labels, and so reaches the pods behind them. A PodMonitor selects
 // pods. Each may look in other namespaces than its own. A scrape is one way by which a monitor reads one port and
-// path of one pod. Which Prometheus takes up a monitor is not read.
+// path of one pod. Which Prometheus uses a monitor is not read.
 package monitors

@@ -41,8 +41,9 @@ func ScrapedTwice(state *cluster.State, selections []Selection) []report.Finding
 	}
 	var findings []report.Finding
 	for _, alike := range lists.Group(targets, func(t target) string { return fmt.Sprint(ways[t]) }) {
-		pods := lists.Distinct(lists.Map(alike, func(t target) *corev1.Pod { return t.pod }))
-		findings = append(findings, repeat{alike[0].scrape, ways[alike[0]], pods}.finding(state, selections))
+		pods := lists.Map(alike, func(t target) *corev1.Pod { return t.pod })
+		repeated := repeat{alike[0].scrape, ways[alike[0]], lists.Distinct(pods)}
+		findings = append(findings, repeated.finding(state, selections))
 	}
 	return findings
 }
@@ -57,7 +58,8 @@ func (r repeat) finding(state *cluster.State, selections []Selection) report.Fin
 		}
 	}
 	namespace := r.pods[0].Namespace
-	workloads := lists.Distinct(lists.Map(r.pods, func(pod *corev1.Pod) report.Ref { return state.RootOwner(pod) }))
+	workloads := lists.Map(r.pods, func(pod *corev1.Pod) report.Ref { return state.RootOwner(pod) })
+	workloads = lists.Distinct(workloads)
 	times := "twice"
 	if len(r.ways) > 2 {
 		times = fmt.Sprintf("%d times", len(r.ways))

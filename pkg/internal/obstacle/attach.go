@@ -41,7 +41,8 @@ func attachObstacles(in *Inspector, node *corev1.Node, rejection scheduling.Reje
 
 // claimsOn returns the pod's claims whose volumes belong to a CSI driver.
 func claimsOn(state *cluster.State, driver string, pod *corev1.Pod) []string {
-	return lists.Filter(lists.Distinct(scheduling.ClaimNames(pod)), func(name string) bool {
+	names := lists.Distinct(scheduling.ClaimNames(pod))
+	return lists.Filter(names, func(name string) bool {
 		claim := state.PersistentVolumeClaims.Get(pod.Namespace, name)
 		if claim == nil {
 			return false

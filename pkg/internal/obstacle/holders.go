@@ -25,7 +25,7 @@ type holder struct {
 // idle reports whether it uses a small part of its request.
 func (h *holder) idle() bool { return !h.unsampled && 4*h.used <= h.held }
 
-// holders lists them, the largest first. One leads whose unused request alone would cover most of what is short.
+// holders lists them, the largest first. An idle one goes to the front if its unused request covers half the shortage.
 func (s Shortage) holders(in *Inspector, node *corev1.Node) []*holder {
 	var holders []*holder
 	for _, holding := range in.Scheduler.On(node.Name).Holders(s.Resource) {

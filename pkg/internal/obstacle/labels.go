@@ -115,7 +115,7 @@ func (rules *labelRules) nearLabel(r requirement, node *corev1.Node) nearLabel {
 		return near
 	}
 	for _, written := range r.Values {
-		// A value that some node has was meant. Only a wrong case is suspect while all those are down.
+		// A value that some node has is no typo, unless all such nodes are down and only the letter case differs.
 		up, exists := rules.valuesOf(near.key)[written]
 		if how := phrase.TypoOf(written, near.value); how != "" && (!exists || how == phrase.WrongCase && !up) {
 			if near.how != "" && near.how != how {

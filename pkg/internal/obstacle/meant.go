@@ -14,7 +14,7 @@ const (
 	ofAnotherKind
 )
 
-// remoteness looks at what the node is for, and not at how it does now. A typo shows what was meant.
+// remoteness depends on the node's purpose, not on its health. An obstacle that is a typo does not count.
 func (n RejectedNode) remoteness() (worst int) {
 	for _, o := range n.Obstacles {
 		shortage, short := o.Values.(Shortage)

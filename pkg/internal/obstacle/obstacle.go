@@ -73,7 +73,7 @@ type detailed interface {
 	detail(*Inspector, *corev1.Node) string
 }
 
-// remediable is Values that some change may remove from nodes, which all have it.
+// remediable is an obstacle that some change may remove. All of nodes have the obstacle.
 type remediable interface {
 	remedies(in *Inspector, node *corev1.Node, nodes []string) []Remedy
 }
@@ -84,9 +84,9 @@ type Evidence struct {
 	Need string
 	// What this node offers instead is either a Predicate, such as "has none", or a Fact, such as "2 of 4 free".
 	Predicate, Fact string
-	// Brief, where set, stands for all that in a line of a table.
+	// Brief, if set, replaces the fields above in a table row.
 	Brief string
-	// Advice says how to be safe from it, for a question that proves no fixes.
+	// Advice says how to avoid the obstacle. It is for commands that do not prove fixes.
 	Advice string
 }
 
@@ -117,7 +117,7 @@ func typoOn(node *corev1.Node, rule, actual string, how phrase.Typo, remedy stri
 
 func (o Obstacle) Evidence() Evidence { return o.Values.evidence(o.in, o.Node) }
 
-// Detail says who else has a part in it, or returns "".
+// Detail names the other pods or domains that are involved, or returns "".
 func (o Obstacle) Detail() string {
 	if cause, has := o.Values.(detailed); has {
 		return cause.detail(o.in, o.Node)
@@ -168,12 +168,14 @@ func (o Obstacle) OnlyTypo() bool { return len(o.NearMisses) > 0 && !o.partial }
 
 // Names lists the obstacles' names, each once.
 func Names(obstacles []Obstacle) []string {
-	return lists.Distinct(lists.Map(obstacles, func(o Obstacle) string { return o.Name }))
+	names := lists.Map(obstacles, func(o Obstacle) string { return o.Name })
+	return lists.Distinct(names)
 }
 
 // Causes lists the obstacles' causes, each once.
 func Causes(obstacles []Obstacle) []report.Cause {
-	return lists.Distinct(lists.Map(obstacles, func(o Obstacle) report.Cause { return o.Cause }))
+	causes := lists.Map(obstacles, func(o Obstacle) report.Cause { return o.Cause })
+	return lists.Distinct(causes)
 }
 
 // InBrief gives a lone obstacle with its values, and several by their names.

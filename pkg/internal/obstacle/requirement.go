@@ -124,7 +124,8 @@ func keysOf(requirements []requirement) string {
 }
 
 func actuals(requirements []requirement, node *corev1.Node) string {
-	return phrase.And(lists.Distinct(lists.Map(requirements, func(r requirement) string { return r.actual(node) })))
+	values := lists.Map(requirements, func(r requirement) string { return r.actual(node) })
+	return phrase.And(lists.Distinct(values))
 }
 
 // conflicting returns requirements on one key that no node could meet together, if there are any.

@@ -73,7 +73,8 @@ func compareScores(in *Inspector, own, rival scheduling.NodeResult) *report.Scor
 }
 
 func imageScore(in *Inspector, node *corev1.Node) (what, value string) {
-	present := lists.Filter(lists.Distinct(scheduling.Images(in.Pod)), func(wanted string) bool {
+	images := lists.Distinct(scheduling.Images(in.Pod))
+	present := lists.Filter(images, func(wanted string) bool {
 		return slices.ContainsFunc(node.Status.Images, func(image corev1.ContainerImage) bool {
 			return slices.Contains(image.Names, wanted) || slices.Contains(image.Names, wanted+":latest")
 		})

@@ -28,7 +28,7 @@ const VolumeAdvice = "Run enough other replicas to survive the loss of this pod,
 // ClaimFault is what keeps a claim from serving the pod.
 type ClaimFault int
 
-// The faults of a claim. No node can change anything about those up to ClaimUnbound.
+// The faults of a claim. Those up to ClaimUnbound are the same on every node.
 const (
 	ClaimMissing ClaimFault = iota + 1
 	ClaimDeleted
@@ -70,7 +70,7 @@ func volumeObstacles(in *Inspector, node *corev1.Node, rejection scheduling.Reje
 	return lists.OrElse(found, inOwnWords(Volume, "volume", report.Cause{Reason: report.ReasonVolumeUnavailable}, rejection))
 }
 
-// UnusableClaims are the pod's claims that no node can change anything about.
+// UnusableClaims are the pod's claims that it cannot use on any node.
 func (in *Inspector) UnusableClaims() (found []Obstacle) {
 	state := in.state
 	namespace := in.Pod.Namespace
@@ -227,7 +227,9 @@ func (p ClaimProblem) evidence(in *Inspector, node *corev1.Node) Evidence {
 }
 
 func whyUnbound(state *cluster.State, claim *corev1.PersistentVolumeClaim) string {
-	switch name, class := volume.GetPersistentVolumeClaimClass(claim), state.ClassOf(claim); {
+	name := volume.GetPersistentVolumeClaimClass(claim)
+	class := state.ClassOf(claim)
+	switch {
 	case name == "":
 		return "it has no StorageClass, and no volume has matched it"
 	case class == nil:

@@ -76,7 +76,7 @@ func (x *Index) arriving() (objects []cluster.Object) {
 	return arriving
 }
 
-// admit finds the most pods that the quota has room for. If even the fewest are too many, the hold is theirs.
+// admit finds the most pods that the quota has room for. If even the minimum does not fit, it returns that hold.
 func (x *Index) admit(ctx context.Context, obj cluster.Object) Arrival {
 	set := podSetOf(obj)
 	without := func(pods int) Arrival {

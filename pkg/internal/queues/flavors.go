@@ -70,7 +70,7 @@ type assignment struct {
 	*Index
 	hold  *Hold
 	queue string
-	// avoidsBorrowing is set if a later flavor that needs no loan comes before one that does.
+	// avoidsBorrowing is set if Kueue prefers a later flavor to one that would have to borrow quota.
 	avoidsBorrowing bool
 }
 
@@ -169,7 +169,7 @@ func (a assignment) assign(set *podSet, group crd.ResourceGroup) {
 
 func beyondReach(q report.Quota) bool { return q.Needed.Cmp(q.Most) > 0 }
 
-// record keeps the reason that waiting would do least for.
+// record keeps the most serious reason: the one that is least likely to go away by waiting.
 func (a assignment) record(reason report.HoldReason, short []report.Quota) {
 	h := a.hold
 	order := []report.HoldReason{report.Queued, report.QuotaHeld, report.QuotaTooSmall, report.NoFlavor}

@@ -19,7 +19,8 @@ import (
 func (x *Index) Gangs(ref report.Ref, pods []*corev1.Pod) (holds []*Hold) {
 	x.readOwners()
 	ungated := func(pod *corev1.Pod) bool { return cluster.Waiting(pod) && len(pod.Spec.SchedulingGates) == 0 }
-	for _, waiting := range lists.Group(lists.Filter(pods, ungated), cluster.PodGroupOf) {
+	candidates := lists.Filter(pods, ungated)
+	for _, waiting := range lists.Group(candidates, cluster.PodGroupOf) {
 		if group := cluster.PodGroupOf(waiting[0]); group != (report.Ref{}) {
 			if hold := x.gangOf(group, ref, waiting); hold != nil {
 				holds = append(holds, hold)

@@ -137,7 +137,7 @@ func podSetOf(obj cluster.Object) crd.PodSet {
 	return set
 }
 
-// weigh holds some pods to the queue that marked names.
+// weigh checks a pod set against the quota of the queue in the label of marked.
 func (x *Index) weigh(ctx context.Context, marked cluster.Object, set crd.PodSet) *Hold {
 	w := &crd.Workload{Spec: crd.WorkloadSpec{QueueName: marked.GetLabels()[provider.QueueLabel],
 		PodSets: []crd.PodSet{set}}}

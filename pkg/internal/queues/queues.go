@@ -29,7 +29,7 @@ type Hold struct {
 	Waiting []*corev1.Pod
 	// Sets are the pods that have to find nodes together.
 	Sets []PodSet
-	// Holders are all that have a part in Quotas.
+	// Holders are all the workloads that use any of the Quotas.
 	Holders []report.Ref
 	// Unread are the kinds without which Reason may be only a part of the truth.
 	Unread []*cluster.Kind
@@ -126,7 +126,8 @@ func (x *Index) Held(namespace string) []report.Ref {
 			refs = append(refs, cluster.RefOf(job))
 		}
 	}
-	return lists.Distinct(lists.Map(refs, x.rootOwner))
+	owners := lists.Map(refs, x.rootOwner)
+	return lists.Distinct(owners)
 }
 
 // pending reports whether a Workload waits. One that is OnHold has given its quota up, as for a StatefulSet of no pods.

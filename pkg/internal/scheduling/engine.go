@@ -179,7 +179,7 @@ func (s *Scheduler) Gaps() []report.Gap {
 		return e.gaps
 	}
 	return append(slices.Clip(e.gaps), report.Gap{Subject: report.GapScores, Message: "the scores of " + provider.PackingScheduler +
-" are not known, so the choice among nodes that fit may differ"})
+		" are not known, so the choice among nodes that fit may differ"})
 }
 
 // profileFor returns the pod's own profile, or else the one that is most likely to be like it.

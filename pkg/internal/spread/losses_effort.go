@@ -40,7 +40,7 @@ func (l *lossSimulator) gaps() (gaps []report.Gap) {
 	}
 	if l.skipped > 0 {
 		gaps = append(gaps, report.Gap{Subject: report.GapLosses, Message: losses(l.skipped) +
-" not simulated (the least harmful); ask about one Service or workload, or use --without"})
+			" not simulated (the least harmful); ask about one Service or workload, or use --without"})
 	}
 	return gaps
 }

@@ -65,7 +65,7 @@ func (u Upgrade) noteKarpenter(s *store) {
 			continue
 		}
 		s.gap(report.GapUpgrade, "each new node is a copy of the old one; Karpenter would make it from the current NodePool, "+
-"within its limits. --drain simulates that")
+			"within its limits. --drain simulates that")
 		for _, pod := range active(s.podsOn(name)) {
 			if holds, _ := provider.Undisruptable(pod, s.state.Now); holds {
 				marked = append(marked, cluster.RefOf(pod))

@@ -57,7 +57,8 @@ var errForbidden = &apierrors.StatusError{ErrStatus: metav1.Status{Reason: metav
 
 // withoutCovered drops the needs that others cover, and starts the longest lists first.
 func withoutCovered(needs []cluster.Need) []cluster.Need {
-	kept := lists.Except(lists.Distinct(needs), func(need cluster.Need) bool {
+	distinct := lists.Distinct(needs)
+	kept := lists.Except(distinct, func(need cluster.Need) bool {
 		return need.Namespace != "" && slices.Contains(needs, cluster.Need{Kind: need.Kind})
 	})
 	slices.SortStableFunc(kept, func(a, b cluster.Need) int {

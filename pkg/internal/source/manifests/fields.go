@@ -35,7 +35,10 @@ func checkFields(gvk schema.GroupVersionKind, data []byte, written map[string]an
 		return nil, explainType(mistyped)
 	}
 	if err != nil {
-		return nil, cmp.Or(badQuantity(written, ""), err)
+		if named := badQuantity(written, ""); named != nil {
+			return nil, named
+		}
+		return nil, err
 	}
 	var problems []string
 	for _, err := range unknown {

@@ -2,7 +2,6 @@ package saved
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -113,7 +112,10 @@ func (l *loader) readMember(in, name string, packed io.Reader, limit *expansion)
 	case limit.exceeded():
 		return errExpanded
 	case l.fatal(file.fault):
-		return cmp.Or(l.ctx.Err(), file.fault)
+		if err := l.ctx.Err(); err != nil {
+			return err
+		}
+		return file.fault
 	case file.documents == 0 && (file.fault == nil || !meant || errors.Is(file.fault, wire.ErrNoObject)):
 		l.skipped = append(l.skipped, name)
 		file.fault = nil

@@ -2,7 +2,6 @@ package saved
 
 import (
 	"bufio"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/binary"
@@ -155,8 +154,11 @@ func readFormat1(ctx context.Context, in *bufio.Reader, request source.Request) 
 		}
 	}
 	// Reading to the end checks gzip's checksum.
-	if _, err := records.ReadByte(); !errors.Is(err, io.EOF) {
-		return nil, cmp.Or(err, errors.New("there is extra data after its last object"))
+	switch _, err := records.ReadByte(); {
+	case err == nil:
+		return nil, errors.New("there is extra data after its last object")
+	case !errors.Is(err, io.EOF):
+		return nil, err
 	}
 	return &source.Snapshot{State: state, UnreadOwners: head.UnreadOwners}, nil
 }

@@ -47,7 +47,8 @@ func (j *jsonStream) next() byte {
 	j.More()
 	passed := j.ahead[:j.InputOffset()-j.offset]
 	j.line += bytes.Count(passed, []byte("\n"))
-	j.ahead, j.offset = j.ahead[len(passed):], j.InputOffset()
+	j.ahead = j.ahead[len(passed):]
+	j.offset = j.InputOffset()
 	if rest := bytes.TrimLeft(j.ahead, " \t\r\n"); len(rest) > 0 {
 		return rest[0]
 	}

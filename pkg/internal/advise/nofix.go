@@ -71,7 +71,7 @@ func reasonForNoFix(state *cluster.State, g *group) string {
 		return fmt.Sprintf("no change to nodes places it, and its pods are defined by %s, "+
 			"which you must change yourself", phrase.Short(definer(state, g.rootOwner)))
 	}
-	return "no simulated change overcomes " + phrase.And(obstacle.Names(g.Rejected[0][0].Obstacles))
+	return "no simulated change helps, so it stays blocked by " + phrase.And(obstacle.Names(g.Rejected[0][0].Obstacles))
 }
 
 // setAtAdmission names what keeps the pods off the nearest node, if no change to their template can touch it.

@@ -32,7 +32,7 @@ func (r *rebalancing) try(ctx context.Context, by *Rebalancer, pod *corev1.Pod, 
 	eviction := action.Eviction(r.world, pod)
 	err := eviction.Play(ctx, world)
 	if refusal, refused := errors.AsType[*whatif.EvictionRefusedError](err); refused {
-		return &NoMove{Outcome: refusal.Error()}, nil
+		return &NoMove{Outcome: "the eviction would be refused, because " + refusal.Error()}, nil
 	}
 	if err != nil && !errors.Is(err, action.ErrNotReplaced) {
 		return nil, err

@@ -57,7 +57,8 @@ func (u Uneven) String() string {
 		return fmt.Sprintf("would have to grow in %s and not in %s, but Cluster Autoscaler cannot choose a zone within a group",
 			phrase.Or(u.Zones), phrase.Or(u.OtherZones))
 	}
-	return fmt.Sprintf("has different kinds of nodes; one like %s would fit, but Cluster Autoscaler may take any of them as its template", u.Fits)
+	return fmt.Sprintf("has different kinds of nodes; one like %s would fit, "+
+"but Cluster Autoscaler may take any of them as its template", u.Fits)
 }
 
 // Unregistered is a pool whose latest machines did not become nodes. Its autoscaler goes on trying.

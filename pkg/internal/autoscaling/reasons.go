@@ -105,7 +105,7 @@ func (AtLimit) Name() string { return "limit" }
 
 func (l AtLimit) String() string {
 	amount := func(n int64) string { return phrase.Amount(l.Resource, n) }
-	return fmt.Sprintf("%s of its %s %s are in use, and a new node adds %s", amount(l.Used), amount(l.Limit), l.Resource, amount(l.Need))
+	return fmt.Sprintf("%s of %s %s is in use, and a new node adds %s", amount(l.Used), amount(l.Limit), l.Resource, amount(l.Need))
 }
 
 // NotReady is a pool, or its node class, that Karpenter skips.

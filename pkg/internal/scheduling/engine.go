@@ -178,8 +178,8 @@ func (s *Scheduler) Gaps() []report.Gap {
 	if !e.packed {
 		return e.gaps
 	}
-	return append(slices.Clip(e.gaps), report.Gap{Subject: report.GapScores, Message: "the scores of " + provider.PackingScheduler +
-		" are not known, so the choice among nodes that fit may differ"})
+	return append(slices.Clip(e.gaps), report.Gap{Subject: report.GapScores, Message: provider.PackingScheduler +
+		" ranks nodes in its own way, so the choice among nodes that fit may differ"})
 }
 
 // profileFor returns the pod's own profile, or else the one that is most likely to be like it.

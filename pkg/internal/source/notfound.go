@@ -45,7 +45,7 @@ func NotFound(state *cluster.State, target report.Ref) error {
 		return fmt.Errorf("%s; the cluster has %s", missing, phrase.Few(neighbours))
 	}
 	if cluster.Pod.Is(target) && state.Knows(cluster.Event, target.Namespace) {
-		return errors.New(missing + "; if it was deleted, no remaining event says why")
+		return errors.New(missing + "; if it was deleted, no event says why, or the event has expired")
 	}
 	return errors.New(missing)
 }

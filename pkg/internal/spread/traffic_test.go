@@ -67,7 +67,7 @@ func TestTopologyHintsOff(t *testing.T) {
 	four := web("", "a1", "a1", "b1", "c1")
 	even := web("", "a1", "b1", "c1")
 	check(t, report.TopologyHintsOff, []situation{
-		{name: "four in three zones", cluster: three + four + auto, says: "3, 6, 7, 9, 10 or at least 12 would do"},
+		{name: "four in three zones", cluster: three + four + auto, says: "3, 6, 7, 9, 10 or at least 12 would work"},
 		{name: "trafficDistribution takes any number", cluster: three + four + auto, says: "Use trafficDistribution"},
 		{name: "unless it overloads a pod", cluster: three + web("", "a1", "a1", "a1", "a1", "a1", "a1", "b1", "c1") + auto, says: "Run 9 pods of rs/web"},
 		{name: "three in three zones", cluster: three + even + auto},
@@ -75,7 +75,7 @@ func TestTopologyHintsOff(t *testing.T) {
 		{name: "it turned them off", cluster: three + four + annotated(mode("Disabled"), "")},
 		{name: "the annotation overrides the field", cluster: three + four + annotated(mode("auto"), sameZone), says: "topology-mode: auto"},
 		{name: "the field alone", cluster: three + four + service(sameZone)},
-		{name: "a value that means nothing", cluster: three + even + annotated(mode("Enabled"), ""), says: "only the value Auto"},
+		{name: "a value that means nothing", cluster: three + even + annotated(mode("Enabled"), ""), says: "only with the value Auto"},
 		{name: "the deprecated annotation", cluster: three + four + annotated("service.kubernetes.io/topology-aware-hints: auto", ""), says: "4 endpoints"},
 		{name: "a node without a zone", cluster: three + node("n1", "", "") + even + auto, says: "n1 has no zone"},
 		{name: "unless it is of the control plane", cluster: three + node("cp", "node-role.kubernetes.io/control-plane: ''", controlPlane) + even + auto},

@@ -45,7 +45,7 @@ func TestNotFoundOffersAWayOn(t *testing.T) {
 	state.Coverage[cluster.Job] = cluster.Coverage{Problem: "forbidden"}
 	for target, want := range map[report.Ref]string{
 		cluster.Pod.Ref("default", "web-a"):  "pod/web-a was not found in namespace default; try -n shop",
-		cluster.Pod.Ref("default", "stary1"): "pod/stary1 was not found in namespace default; if it was deleted, no remaining event says why",
+		cluster.Pod.Ref("default", "stary1"): "pod/stary1 was not found in namespace default; if it was deleted, no event says why, or the event has expired",
 		cluster.Pod.Ref("default", "strey"):  "pod/strey was not found in namespace default; did you mean pod/stray?",
 		cluster.Pod.Ref("shop", "we"):        "pod/we was not found in namespace shop; did you mean pod/web-a?",
 		cluster.Job.Ref("shop", "export"):    "job/export was not found in namespace shop (jobs: forbidden)",

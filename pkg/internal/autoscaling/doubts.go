@@ -58,7 +58,7 @@ func (u Uneven) String() string {
 			phrase.Or(u.Zones), phrase.Or(u.OtherZones))
 	}
 	return fmt.Sprintf("has different kinds of nodes; one like %s would fit, "+
-"but Cluster Autoscaler may take any of them as its template", u.Fits)
+		"but Cluster Autoscaler may take any of them as its template", u.Fits)
 }
 
 // Unregistered is a pool whose latest machines did not become nodes. Its autoscaler goes on trying.

@@ -71,11 +71,11 @@ func (r repeat) finding(state *cluster.State, selections []Selection) report.Fin
 	summary := fmt.Sprintf("%s scraped %s.", who, times)
 	names := phrase.Few(phrase.ShortsFrom(namespace, monitors))
 	cause := fmt.Sprintf("%s each read %s on port %d. If one Prometheus uses these monitors, sums count each value more than once.",
-names, r.scrape.Path, r.scrape.Port)
+		names, r.scrape.Path, r.scrape.Port)
 	remedy := "Keep one of the monitors, or narrow a selector."
 	if len(monitors) == 1 {
 		cause = fmt.Sprintf("%s selects %s, which lead to the same port %d, so sums count each value more than once.",
-names, phrase.Few(phrase.Shorts(services)), r.scrape.Port)
+			names, phrase.Few(phrase.Shorts(services)), r.scrape.Port)
 		remedy = "Give one Service a label that the others lack, and add that label to the monitor's selector."
 	}
 	return report.ScrapedTwice.Explained(summary, cause, remedy, lists.Distinct(slices.Concat(workloads, monitors, services, cluster.RefsOf(r.pods)))...)

@@ -28,7 +28,7 @@ func checkConcentration(s *subject, code report.Code, topology report.Topology) 
 	remedy := fmt.Sprintf("Move one to another %s, and keep it there with a topology spread constraint.", noun)
 	switch {
 	case slices.ContainsFunc(topology.Domains, func(d report.Domain) bool { return d.Name != only.Name && d.Pods > 0 }):
-		remedy = fmt.Sprintf("Its pods elsewhere do not serve: find out why, since this %s is all that is left.", noun)
+		remedy = fmt.Sprintf("Only the pods in this %s serve. Find out why its other pods do not.", noun)
 	case !slices.ContainsFunc(s.allowed.by(key).schedulable, func(name string) bool { return name != only.Name }):
 		return
 	case !slices.ContainsFunc(s.replicas, replaceable):
@@ -37,7 +37,7 @@ func checkConcentration(s *subject, code report.Code, topology report.Topology) 
 	case s.ownConstraint(key) != nil && s.ownConstraint(key).WhenUnsatisfiable == corev1.ScheduleAnyway:
 		remedy = fmt.Sprintf("Move one to another %s. Its constraint is only a preference; DoNotSchedule would make it a rule.", noun)
 	case s.ownConstraint(key) != nil:
-		remedy = fmt.Sprintf("Move one to another %s. Its constraint counts only when a pod is placed.", noun)
+		remedy = fmt.Sprintf("Move one to another %s. Its constraint is checked only when a pod is scheduled.", noun)
 	}
 	message := fmt.Sprintf("All %d ready pods of %s are %s.", s.Ready, s.name(), phrase.InDomain(key, only.Name))
 	f := s.flag(code, message, remedy, only.Members...)

@@ -68,7 +68,7 @@ func (r *replacements) judge(ctx context.Context, o *outage) (err error) {
 			why.Cause = phrase.Clauses(why.Cause, fmt.Sprintf("%s is at its %s", pool, bound))
 			why.Advice = fmt.Sprintf("Raise the %s of %s.", bound, pool)
 		} else if halted(ctx, r.exam.World, unplaced[0]) {
-			why.Cause = phrase.Clauses(why.Cause, "Cluster Autoscaler would stop, because too many nodes are unready")
+			why.Cause = phrase.Clauses(why.Cause, "Cluster Autoscaler would stop: too many unready nodes")
 		}
 	case len(missing) > 0:
 		why = r.exam.Unreplaced(ctx, missing[0])

@@ -50,12 +50,12 @@ func (k *serviceChecker) checkEndpoints(s *subject) {
 			"Run a second replica, if it must stay up.")
 	}
 	if spec.Type == corev1.ServiceTypeExternalName {
-		s.note("It is of type ExternalName: only a name in DNS, for %s.", spec.ExternalName)
+		s.note("Its type is ExternalName, so it is only a DNS alias for %s.", spec.ExternalName)
 	}
 	s.ClientIPAffinity = spec.SessionAffinity == corev1.ServiceAffinityClientIP && spec.ClusterIP != corev1.ClusterIPNone && s.Ready > 1
 	published := func(m member) bool { return m.Ready && m.Pod != nil && !k.q.State.Serving(m.Pod) }
 	if unready := lists.Count(s.members, published); spec.PublishNotReadyAddresses && unready > 0 {
-		s.note("publishNotReadyAddresses is set, so %s %s as ready without being so.",
+		s.note("publishNotReadyAddresses is set, so %s %s as ready, although not ready.",
 			phrase.Count(unready, "pod"), phrase.Agree(unready, "counts", "count"))
 	}
 }

@@ -100,7 +100,7 @@ func TestConstraintIneffective(t *testing.T) {
 		{name: "in the wrong namespace", cluster: nodes + web(avoids(host, selects("web")+", namespaces: [prod]"), "a1", "b1"), says: "namespace prod"},
 		{name: "against another app on purpose", cluster: nodes + db("") + web(avoids(host, selects("db")), "a1", "a1")},
 		{name: "against an app with no pod just now", cluster: nodes + controller("StatefulSet", "db", "", "") + web(avoids(host, selects("db")), "a1")},
-		{name: "pasted from another app", cluster: nodes + db(avoids(host, selects("db"))) + web(avoids(host, selects("db")), "a1", "a1"), says: "as that of sts/db"},
+		{name: "pasted from another app", cluster: nodes + db(avoids(host, selects("db"))) + web(avoids(host, selects("db")), "a1", "a1"), says: "like the rule of sts/db"},
 		{name: "against all other tenants", cluster: nodes + web(avoids(host, "labelSelector: {matchExpressions: [{key: app, operator: NotIn, values: [web]}]}"), "a1")},
 	})
 }

@@ -32,7 +32,7 @@ type Symptom struct {
 	Message string `json:"message,omitempty"`
 }
 
-// Passing is a state of a workload or a node that is normal, and yet is not health.
+// Passing is a state of a workload, a Service or a node that is normal, and yet is not health.
 type Passing struct {
 	Object Ref `json:"object"`
 	Cause  `json:",inline"`
@@ -53,6 +53,14 @@ const (
 	ReasonJobIdle         Reason = "JobIdle"
 	ReasonNoEndpoints     Reason = "NoEndpoints"
 	ReasonNodeCondition   Reason = "NodeCondition"
+	// ReasonChangeUnseen is ReasonControllerBehind, and ReasonRolloutIdle is ReasonRollingOut, once it has lasted too long.
+	ReasonChangeUnseen   Reason = "ChangeUnseen"
+	ReasonRolloutIdle    Reason = "RolloutIdle"
+	ReasonRolloutAborted Reason = "RolloutAborted"
+	// ReasonJobRefused is a CronJob that cannot create its Job.
+	ReasonJobRefused Reason = "JobRefused"
+	// ReasonOperatorCondition is an operator's own object whose status reports trouble.
+	ReasonOperatorCondition Reason = "OperatorCondition"
 )
 
 // The reasons of the passing states that end in ready pods, or else in a symptom.
@@ -61,23 +69,29 @@ const (
 	ReasonRollingOut       Reason = "RollingOut"
 	ReasonCreating         Reason = "Creating"
 	ReasonStarting         Reason = "Starting"
+	// ReasonReconciling is an operator's own object that is not ready, while its operator may still be at work.
+	ReasonReconciling Reason = "Reconciling"
 )
 
 // The reasons of the other passing states. Each comment names the subject.
 const (
 	ReasonTerminating Reason = "Terminating"
 	ReasonFinished    Reason = "Finished"
+	ReasonSuspended   Reason = "Suspended"
+	// ReasonEmpty is a Service that has no endpoint, and no pod that should be one.
+	ReasonEmpty Reason = "Empty"
 	// ReasonRunsToEnd is a pod that runs until its work is done, and need not be ready meanwhile.
 	ReasonRunsToEnd  Reason = "RunsToEnd"
 	ReasonReplaced   Reason = "Replaced"   // why the pod stopped
 	ReasonLeftOver   Reason = "LeftOver"   // why the pod stopped
+	ReasonJobGoesOn  Reason = "JobGoesOn"  // why the pod stopped
 	ReasonLeftOnNode Reason = "LeftOnNode" // the node, which is unreachable
 )
 
 // UnderWay reports whether the cluster still has work to do before the pods are ready.
 func (p Passing) UnderWay() bool {
 	switch p.Reason {
-	case ReasonControllerBehind, ReasonRollingOut, ReasonCreating, ReasonStarting:
+	case ReasonControllerBehind, ReasonRollingOut, ReasonCreating, ReasonStarting, ReasonReconciling:
 		return p.Object.Kind != "Node"
 	default:
 		return false

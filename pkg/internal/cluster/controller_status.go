@@ -1,8 +1,11 @@
 package cluster
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // ControllerStatus is what a controller of any kind reports of its pods.
@@ -43,4 +46,41 @@ func StatusOf(obj Object) ControllerStatus {
 		return ControllerStatus{}
 	}
 	return ControllerStatus{Reported: observed > 0 || pods > 0, Ready: int(ready), Behind: observed < obj.GetGeneration()}
+}
+
+const changedAtAnnotation = ownPrefix + "changed-at"
+
+// HasChangePending reports whether a controller has yet to see a change, or to carry one to its pods with no deadline.
+// Only then does it matter when the change was made.
+func HasChangePending(obj Object) bool {
+	rolling := false
+	switch o := obj.(type) {
+	case *appsv1.StatefulSet:
+		rolling = o.Status.CurrentRevision != o.Status.UpdateRevision
+	case *appsv1.DaemonSet:
+		rolling = o.Status.UpdatedNumberScheduled < o.Status.CurrentNumberScheduled
+	}
+	return rolling || StatusOf(obj).Behind
+}
+
+// NoteChange keeps, on a controller, the time of the latest change that its managedFields show.
+func NoteChange(obj Object, entries []metav1.ManagedFieldsEntry) {
+	var changed time.Time
+	for _, entry := range latestFirst(entries) {
+		if entry.Time == nil {
+			return // The server gives no time to a write to the scale subresource, and that may be the latest.
+		}
+		if entry.Time.After(changed) {
+			changed = entry.Time.Time
+		}
+	}
+	if !changed.IsZero() {
+		annotate(obj, changedAtAnnotation, changed.UTC().Format(time.RFC3339))
+	}
+}
+
+// ChangedAt is when someone last changed a controller that HasChangePending. It is zero if that is not known.
+func ChangedAt(obj Object) time.Time {
+	changed, _ := time.Parse(time.RFC3339, obj.GetAnnotations()[changedAtAnnotation]) // zero without the annotation
+	return changed
 }

@@ -78,6 +78,9 @@ func prune(obj Object, applier Applier) {
 		noteWriters(obj)
 		NoteCommand(obj, SpecOf(obj).Template)
 	}
+	if HasChangePending(obj) {
+		NoteChange(obj, obj.GetManagedFields())
+	}
 	switch o := obj.(type) {
 	case *corev1.Pod:
 		prunePod(o)

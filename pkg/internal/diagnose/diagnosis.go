@@ -40,6 +40,8 @@ type Diagnosis struct {
 	BlocksRollout bool
 	// DownNodes are those that the pods could use if they were up.
 	DownNodes []*corev1.Node
+	// Outage holds the nodes that are down and are why the pods wait.
+	Outage []*corev1.Node
 	// UnfitNodes names those that they could use but for a fault that leaves them alive.
 	UnfitNodes []string
 	// Unprovisioned is set when they fit, and a claim gets no volume there.
@@ -123,6 +125,7 @@ func (e *Examiner) diagnose(ctx context.Context, w *whatif.World, pods []*corev1
 			}
 		}
 	}
+	d.Outage = e.outageBehind(d)
 	return d, nil
 }
 

@@ -172,10 +172,8 @@ func (e *Examiner) noScheduler(pod *corev1.Pod) string {
 	if lease == nil && e.World.Scheduler().HasProfile(name) {
 		lease = e.State.Leases.Get(metav1.NamespaceSystem, "kube-scheduler")
 	}
-	if lease != nil && lease.Spec.RenewTime != nil && lease.Spec.LeaseDurationSeconds != nil {
-		if end := lease.Spec.RenewTime.Add(time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second); end.Before(e.State.Now) {
-			return fmt.Sprintf("the lease of %s (%s/%s) ran out %s ago", name, lease.Namespace, lease.Name, phrase.Age(e.State.Now, end))
-		}
+	if end := status.LeaseEnd(lease); !end.IsZero() && end.Before(e.State.Now) {
+		return fmt.Sprintf("the lease of %s (%s/%s) ran out %s ago", name, lease.Namespace, lease.Name, phrase.Age(e.State.Now, end))
 	}
 	if lease != nil || e.State.Now.Sub(pod.CreationTimestamp.Time) <= firstTry || e.World.Served(name) {
 		return ""

@@ -48,6 +48,16 @@ func (r Reported) Predicate(w *Workload) string {
 		return "is past its progress deadline" + said
 	case report.ReasonCreateRefused:
 		return "says that its pods are refused" + said
+	case report.ReasonChangeUnseen:
+		return "has a change that its controller has not seen" + lasting + said
+	case report.ReasonRolloutIdle:
+		return "has old pods to replace, and has replaced none" + lasting
+	case report.ReasonRolloutAborted:
+		return "has aborted its update, so its new revision does not run"
+	case report.ReasonJobRefused:
+		return "cannot create its Job" + said
+	case report.ReasonOperatorCondition:
+		return "has reported trouble" + lasting + said
 	case report.ReasonShortOfReplicas:
 		replicas := w.exam.Index.Replicas(first.Object)
 		return fmt.Sprintf("has %d of %s ready%s", replicas.Ready, phrase.Count(replicas.Wanted, "pod"), said)
@@ -99,6 +109,16 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 		return report.JobFailed, "", "See why its pods failed, and run it again. Delete the Job once that is dealt with."
 	case report.ReasonJobIdle:
 		return report.Unexplained, "A Job waits at most 10 minutes between two tries. " + unknown, checkControllerManager
+	case report.ReasonChangeUnseen:
+		return report.Unexplained, unknown, checkControllerManager
+	case report.ReasonRolloutIdle:
+		return report.Unexplained, "It does not wait for any pod. " + unknown, "See its events. " + checkControllerManager
+	case report.ReasonRolloutAborted:
+		return report.Unexplained, unknown, "Its status says why: a failed analysis, a deadline or a person. Retry it, or go back to the stable template."
+	case report.ReasonJobRefused:
+		return report.PodsNotCreated, "", "Remove the cause of that refusal. The CronJob tries again by itself."
+	case report.ReasonOperatorCondition:
+		return report.Unexplained, unknown, "Read the message in its status, and the log of its operator."
 	case report.ReasonRestarting:
 		return report.KeepsRestarting, "That it is ready now may not last.", "See what it logged before it ended."
 	case report.ReasonResizePending:

@@ -79,6 +79,19 @@ func (s *Services) missed(service *corev1.Service, selected []report.Ref) *selec
 	return miss
 }
 
+// podsMeant returns the pods of a workload that a Service for it should select.
+func (s *Services) podsMeant(workload report.Ref) []*corev1.Pod {
+	return s.meantToServe(s.exam.Index.Pods(workload))
+}
+
+// meantToServe returns the active ones among pods or, if there are none, those that are lost and not replaced.
+func (s *Services) meantToServe(pods []*corev1.Pod) []*corev1.Pod {
+	if active := lists.Filter(pods, cluster.Active); len(active) > 0 {
+		return active
+	}
+	return lists.Filter(pods, func(pod *corev1.Pod) bool { return s.exam.Observer.Pod(pod).Troubled() })
+}
+
 // identifies reports whether a label of the pods says which application they are: by its key, or since its value is
 // the workload's name.
 func (m *selectorMiss) identifies(key string) bool {
@@ -183,7 +196,7 @@ func (m *selectorMiss) correction(s *Services) prove.Result {
 	patch := action.Patch{Object: ref, Type: types.MergePatchType,
 		Patch: `{"spec":{"selector":` + kubectl.JSON(changes) + `}}`}
 	return s.exam.ofServices.PatchService(patch, func(after *whatif.World) bool {
-		selected := lists.Filter(s.Endpoints().Selectors().Pods(after.State().Get(ref)), cluster.Active)
-		return slices.Equal(selected, s.exam.Index.Active(m.workload))
+		selected := s.Endpoints().Selectors().Pods(after.State().Get(ref))
+		return slices.Equal(s.meantToServe(selected), s.podsMeant(m.workload))
 	})
 }

@@ -13,7 +13,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// samples are one active pod of each controller in a namespace, and each that has none. A Job's do not serve.
+// samples are one pod of each controller in a namespace, and each that has none. Each is active, or else lost and not
+// replaced. A Job's do not serve.
 // They are indexed, since a namespace may have thousands of Services that select nothing.
 type samples struct {
 	pods []*corev1.Pod
@@ -26,8 +27,9 @@ func (s *Services) samplesIn(namespace string) *samples {
 	return s.samples.Get(namespace, func() *samples {
 		state := s.exam.State
 		pods := lists.Filter(state.Pods.In(namespace), func(pod *corev1.Pod) bool {
-			return cluster.Active(pod) && !cluster.Job.Is(state.ControllerRef(pod))
+			return !cluster.Job.Is(state.ControllerRef(pod)) && (cluster.Active(pod) || s.exam.Observer.Pod(pod).Troubled())
 		})
+		slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return lists.TrueFirst(cluster.Active(a), cluster.Active(b)) })
 		all := &samples{byValue: map[string][]int{}, byName: map[string][]int{}, values: phrase.Typos{}}
 		all.pods = lists.DistinctBy(pods, func(pod *corev1.Pod) report.Ref {
 			return cmp.Or(state.ControllerRef(pod), cluster.RefOf(pod))

@@ -18,6 +18,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/status"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -76,6 +77,9 @@ func (s *Services) DeadEnd(service *corev1.Service, options DeadEndOptions) *Dea
 	case len(down) > 0:
 		d.Pods = down
 		d.Finding = s.Down(service, down)
+		if lists.Every(down, s.exam.State.Serving) {
+			d.Cause = "its pods are ready, but its EndpointSlices do not say so"
+		}
 	case len(selected) > 0:
 		if !d.findPorts(selected, options.Asked || !s.byOperator(selected[0])) && !d.findUnreadyPorts(s.exam.State, selected) {
 			return nil
@@ -201,7 +205,7 @@ func (d *DeadEnd) selectsNoPod(s *Services) bool {
 	if miss == nil {
 		return false
 	}
-	d.Pods = s.exam.Index.Active(miss.workload)
+	d.Pods = s.podsMeant(miss.workload)
 	d.find(report.ReasonSelectorMismatch.Of(strings.Join(miss.unmet, ",")), miss.String(),
 		"Make the selector and the pods' labels agree.", miss.workload)
 	if !miss.correctable(s, d.Pods[0]) {
@@ -282,5 +286,5 @@ const checkControllerManager = "Check that kube-controller-manager runs, renews 
 
 // controllerManagerLease is the command that shows when the controllers last were alive.
 func controllerManagerLease(shell kubectl.Shell) string {
-	return shell.On("describe", cluster.Lease.Ref(metav1.NamespaceSystem, "kube-controller-manager"))
+	return shell.On("describe", cluster.Lease.Ref(metav1.NamespaceSystem, status.ControllerManager))
 }

@@ -16,21 +16,12 @@ import (
 // observe reads the pods ahead of the rules, which ask it whether a pod is in trouble, and then look for the cause.
 func (w *Workload) observe() {
 	w.seen = map[*corev1.Pod]status.Observation{}
-	lost := 0
 	for _, pod := range w.Pods {
-		seen := w.exam.Observer.Pod(pod)
-		if seen == (status.Observation{}) {
-			continue
-		}
-		w.seen[pod] = seen
-		if seen.Troubled() && !cluster.Active(pod) {
-			lost++
+		if seen := w.exam.Observer.Pod(pod); seen != (status.Observation{}) {
+			w.seen[pod] = seen
 		}
 	}
-	// An owner that does not say how many pods it wants is taken to want those that it has, and has lost.
-	if len(w.exam.Observer.Controllers(w.Ref)) == 0 && !cluster.Pod.Is(w.Ref) && !w.exam.State.Gone[w.Ref] {
-		w.Wanted += lost
-	}
+	w.Wanted += w.exam.Observer.Missed(w.Ref, w.Pods)
 }
 
 // Seen is what the cluster reports of one of an examined workload's pods.
@@ -43,7 +34,8 @@ func (w *Workload) accountForSymptoms() {
 	controllers := w.observeControllers()
 	for _, symptom := range controllers {
 		if symptom.Reason == report.ReasonJobFailed || symptom.Reason == report.ReasonJobIdle {
-			w.add(Reported{Symptoms: []report.Symptom{symptom}, Pods: lists.Filter(w.exam.Index.Pods(symptom.Object), func(pod *corev1.Pod) bool { return hasStopped(w.seen, pod) })})
+			stopped := lists.Filter(w.exam.Index.Pods(symptom.Object), func(pod *corev1.Pod) bool { return hasStopped(w.seen, pod) })
+			w.add(Reported{Symptoms: []report.Symptom{symptom}, Pods: stopped})
 		}
 	}
 	w.accountForPods()
@@ -54,7 +46,9 @@ func (w *Workload) accountForSymptoms() {
 		}
 	}
 	if w.fails() {
-		w.Passing = lists.Except(w.Passing, func(p report.Passing) bool { return p.Pods == 0 && p.Reason == report.ReasonCreating })
+		w.Passing = lists.Except(w.Passing, func(p report.Passing) bool {
+			return p.Pods == 0 && (p.Reason == report.ReasonCreating || p.Reason == report.ReasonReconciling)
+		})
 	}
 }
 
@@ -67,23 +61,30 @@ func (w *Workload) observeControllers() (symptoms []report.Symptom) {
 	if w.exam.WhatIf != nil || w.Partial {
 		return nil
 	}
-	for _, controller := range w.exam.Observer.Controllers(w.Ref) {
-		switch seen := w.exam.Observer.Controller(controller); {
-		case seen.Troubled():
+	note := func(ref report.Ref, seen status.Observation) {
+		if seen.Troubled() {
 			symptoms = append(symptoms, seen.Symptom)
-		case seen.Passing.Reason != "":
-			w.Passing = append(w.Passing, report.Passing{Object: cluster.RefOf(controller), Cause: seen.Passing})
+		} else if seen.Passing.Reason != "" {
+			w.Passing = append(w.Passing, report.Passing{Object: ref, Cause: seen.Passing})
 		}
 	}
+	for _, controller := range w.exam.Observer.Controllers(w.Ref) {
+		note(cluster.RefOf(controller), w.exam.Observer.Controller(controller))
+	}
+	note(w.Ref, w.exam.Observer.Owner(w.Ref))
 	return symptoms
 }
 
 // explains reports whether the findings so far account for a symptom of a controller.
 func (w *Workload) explains(symptom report.Symptom) bool {
-	if symptom.Reason == report.ReasonCreateRefused {
+	switch symptom.Reason {
+	case report.ReasonCreateRefused:
 		return slices.ContainsFunc(w.Findings, func(f report.Finding) bool { return f.Code == report.PodsNotCreated })
+	case report.ReasonChangeUnseen, report.ReasonJobRefused:
+		return false // No trouble of its pods can cause these.
+	default:
+		return w.fails()
 	}
-	return w.fails()
 }
 
 // fails reports whether the workload has an error of its own, or gets one for its nodes.

@@ -66,6 +66,11 @@ func (e *Examiner) NodesNotReady(workloads ...*Workload) (findings []report.Find
 	}) {
 		finding := e.unfitFinding(alike)
 		finding.Severity = e.severityOf(alike, workloads)
+		for _, w := range workloads {
+			if slices.ContainsFunc(w.DownNodes(), sets.New(alike...).Has) {
+				finding.Objects = append(finding.Objects, w.Ref)
+			}
+		}
 		findings = append(findings, finding)
 	}
 	return findings

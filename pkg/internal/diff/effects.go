@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +11,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/endpoints"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/status"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -26,10 +26,12 @@ type census struct {
 	state     *cluster.State
 	workloads *workload.Index
 	endpoints *endpoints.Endpoints
+	observer  *status.Observer
 }
 
 func newCensus(state *cluster.State) census {
-	return census{state, workload.NewIndex(state), endpoints.New(state)}
+	index := workload.NewIndex(state)
+	return census{state, index, endpoints.New(state), status.NewObserver(state, index)}
 }
 
 // subjects names the Services and the top workloads of a namespace.
@@ -51,24 +53,9 @@ func (c census) pods(ref report.Ref) []*corev1.Pod {
 	return c.workloads.Pods(ref)
 }
 
-// starting reports whether a pod is so new, and so untroubled, that it is no loss that it does not serve yet.
+// starting reports whether a pod is still starting, so that it is no loss that it does not serve yet.
 func (c census) starting(pod *corev1.Pod) bool {
-	const startTakes = time.Minute
-	if !cluster.Active(pod) || pod.CreationTimestamp.IsZero() ||
-		c.state.Now.Sub(pod.CreationTimestamp.Time) > startTakes {
-		return false
-	}
-	if cluster.Waiting(pod) {
-		return !cluster.ReportedOn(pod)
-	}
-	return !c.state.NodeDown(pod.Spec.NodeName) &&
-		lists.Every(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), untroubled)
-}
-
-func untroubled(status corev1.ContainerStatus) bool {
-	waiting := status.State.Waiting
-	return status.RestartCount == 0 &&
-		(waiting == nil || waiting.Reason == "ContainerCreating" || waiting.Reason == "PodInitializing")
+	return c.observer.Pod(pod).Passing.Reason == report.ReasonStarting
 }
 
 func (c census) troubled(ref report.Ref) []*corev1.Pod {
@@ -88,6 +75,7 @@ func (c census) health(ref report.Ref) (h report.Health) {
 		return h
 	}
 	replicas := c.workloads.Replicas(ref)
+	replicas.Wanted += c.observer.Missed(ref, c.pods(ref))
 	troubled := c.troubled(ref)
 	well := lists.Count(c.pods(ref), func(pod *corev1.Pod) bool { return c.state.Serving(pod) || c.starting(pod) })
 	return report.Health{

@@ -117,6 +117,19 @@ func (e *Endpoints) Backends(service *corev1.Service) []Backend {
 // Serves reports whether the Service's traffic gets to the backend.
 func (b Backend) Serves(service *corev1.Service) bool { return b.Ready && Reaches(service, b.Pod) }
 
+// Unserved reports whether a Service is known to have no backend that gets its traffic.
+func (e *Endpoints) Unserved(service *corev1.Service) bool {
+	needed := cluster.Pod
+	if selectors.None(selectors.Of(service)) {
+		needed = cluster.EndpointSlice
+	}
+	if service.Spec.Type == corev1.ServiceTypeExternalName || !e.state.Knows(needed, service.Namespace) {
+		return false
+	}
+	serves := func(backend Backend) bool { return backend.Serves(service) }
+	return !slices.ContainsFunc(e.Backends(service), serves)
+}
+
 // publishedReady is the ready condition that the EndpointSlice controller gives a selected pod.
 func publishedReady(state *cluster.State, service *corev1.Service, pod *corev1.Pod) bool {
 	hasAddress := pod.Status.PodIP != "" || pod.Status.Phase == corev1.PodRunning

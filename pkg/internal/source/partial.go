@@ -118,10 +118,16 @@ func MarkPodsPartial(state *cluster.State, short []PodCount, asked string) {
 	}
 }
 
-// MarkPartialFiles does both for files, where nothing can be asked again. It goes only by ready pods, which
-// seldom come or go between two lists.
+// hasRun tells a pod whose kubelet was there from one whose nodeName may be mistyped. Kubernetes deletes it within a
+// minute or so if its Node goes, unless a finalizer holds it.
+func hasRun(pod *corev1.Pod) bool {
+	return cluster.Active(pod) && (pod.Status.Phase == corev1.PodRunning || len(cluster.ContainerStatuses(pod)) > 0)
+}
+
+// MarkPartialFiles does both for files, where nothing can be asked again. It goes only by what seldom comes or goes
+// between two lists: the nodes of pods that have run, and pods that are ready.
 func MarkPartialFiles(state *cluster.State, asked string) {
-	MarkNodesPartial(state, UnlistedNodes(state, cluster.Ready))
+	MarkNodesPartial(state, UnlistedNodes(state, hasRun))
 	short := lists.Filter(UnlistedPods(state), func(count PodCount) bool { return count.Listed < count.Ready })
 	MarkPodsPartial(state, short, asked)
 }

@@ -21,6 +21,8 @@ type Resource struct {
 	Namespaced bool
 	// Scalable is set if discovery has shown a scale subresource.
 	Scalable bool
+	// OfOperator is set for a custom resource that is an owner or a target, and whose status is therefore read.
+	OfOperator bool
 }
 
 // ResourceOf is where a server keeps the kind.

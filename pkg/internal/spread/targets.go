@@ -136,9 +136,13 @@ func (f *subjectFinder) subject(ref report.Ref) *subject {
 	}
 	if s.service != nil {
 		s.Wanted = f.workloads.WantedAmong(pods) + len(s.members) - len(pods)
+		for _, share := range f.workloads.Shares(f.index.Pods(s.service)) {
+			s.Wanted += f.exam.Observer.Missed(share.Workload, share.Pods)
+		}
 		f.addDisplaced(s)
 	} else {
 		s.Wanted, _ = f.workloads.Wanted(ref)
+		s.Wanted += f.exam.Observer.Missed(ref, f.workloads.Pods(ref))
 		if obj != nil {
 			s.owners = append(s.owners, state.RootOwner(obj))
 		}

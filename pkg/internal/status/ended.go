@@ -16,16 +16,14 @@ import (
 
 // terminating reads a pod that has been deleted.
 func (o *Observer) terminating(pod *corev1.Pod) Observation {
-	node := o.state.Nodes.Get("", pod.Spec.NodeName)
 	switch {
 	case o.state.Unreachable(pod.Spec.NodeName) && !cluster.Finished(pod):
 		if cluster.TiedToNode(pod) {
 			return o.onDownNode(pod)
 		}
 		// Every pod that is evicted from a dead node stays. Once it has been replaced, nothing lacks it.
-		outage, _ := cluster.OutageOf(node)
-		if o.successorOf(pod, outage.Since) == report.ReasonReplaced {
-			return passing(report.ReasonLeftOnNode, node.Name)
+		if o.successorOf(pod) == report.ReasonReplaced {
+			return passing(report.ReasonLeftOnNode, pod.Spec.NodeName)
 		}
 	case !o.state.Overdue(pod):
 		return passing(report.ReasonTerminating, "")
@@ -39,11 +37,10 @@ func (o *Observer) ended(pod *corev1.Pod) Observation {
 		return passing(report.ReasonFinished, "")
 	}
 	reason, message := StopOf(pod)
-	since := stoppedAt(pod)
-	if successor := o.successorOf(pod, since); successor != "" {
+	if successor := o.successorOf(pod); successor != "" {
 		return passing(successor, reason)
 	}
-	return troubled(pod, report.ReasonStopped, since, quote(reason, message))
+	return troubled(pod, report.ReasonStopped, stoppedAt(pod), quote(reason, message))
 }
 
 // completed tells a pod whose work is done from one that was told to stop, and whose containers then ended with 0.
@@ -91,12 +88,16 @@ func stoppedAt(pod *corev1.Pod) (at time.Time) {
 	if c := disruption(pod); c != nil && !c.LastTransitionTime.IsZero() {
 		return c.LastTransitionTime.Time
 	}
+	// A pod that a kubelet kills may be left with no time for its containers.
+	if ready := cluster.PodCondition(pod, corev1.PodReady); ready != nil && ready.Status == corev1.ConditionFalse {
+		return cmp.Or(at, ready.LastTransitionTime.Time)
+	}
 	return at
 }
 
-// successorOf says why nothing lacks a pod that was lost at some time: ReasonReplaced, or ReasonLeftOver if its
+// successorOf says why nothing lacks a pod that was lost: ReasonReplaced, ReasonJobGoesOn, or ReasonLeftOver if its
 // controller wants no pods. It returns "" if the pod is missed.
-func (o *Observer) successorOf(pod *corev1.Pod, lost time.Time) report.Reason {
+func (o *Observer) successorOf(pod *corev1.Pod) report.Reason {
 	if len(o.index.Workloads(pod)) == 0 {
 		return ""
 	}
@@ -105,6 +106,9 @@ func (o *Observer) successorOf(pod *corev1.Pod, lost time.Time) report.Reason {
 		// A Job tries again until it says that it has failed.
 		if o.job(job).Troubled() || !o.idleSince(job).IsZero() {
 			return ""
+		}
+		if cluster.SpecOf(job).Replicas > 0 {
+			return report.ReasonJobGoesOn
 		}
 		return report.ReasonLeftOver
 	}
@@ -118,9 +122,7 @@ func (o *Observer) successorOf(pod *corev1.Pod, lost time.Time) report.Reason {
 		}
 		return ""
 	}
-	// An operator does not say how many pods it wants, so only a pod that it has made since can show that.
-	newest := o.newestPodOf(o.index.RootOwner(pod))
-	if newest.After(pod.CreationTimestamp.Time) && !newest.Before(lost) {
+	if o.replacedOf(o.index.RootOwner(pod)).Has(pod.Name) {
 		return report.ReasonReplaced
 	}
 	return ""
@@ -128,16 +130,4 @@ func (o *Observer) successorOf(pod *corev1.Pod, lost time.Time) report.Reason {
 
 func (o *Observer) replicasOf(owner report.Ref) workload.Replicas {
 	return o.replicas.Get(owner, func() workload.Replicas { return o.index.Replicas(owner) })
-}
-
-// newestPodOf is when the owner last made a pod that runs or has done its work.
-func (o *Observer) newestPodOf(owner report.Ref) time.Time {
-	return o.newestPod.Get(owner, func() (newest time.Time) {
-		for _, pod := range o.index.Pods(owner) {
-			if cluster.Active(pod) || completed(pod) {
-				newest = latest(newest, pod.CreationTimestamp.Time)
-			}
-		}
-		return newest
-	})
 }

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
@@ -21,9 +22,11 @@ type Observer struct {
 	index *workload.Index
 	// These are worked out once for each owner, which may have thousands of evicted pods.
 	replicas  lists.Cache[report.Ref, workload.Replicas]
-	newestPod lists.Cache[report.Ref, time.Time]
+	replaced  lists.Cache[report.Ref, sets.Set[string]]
 	idleJob   lists.Cache[report.Ref, time.Time]
 	latestJob lists.Cache[report.Ref, time.Time]
+	// refusals holds, by namespace and name, the last event in which a CronJob could not create its Job.
+	refusals lists.Cache[string, map[string]*corev1.Event]
 }
 
 // NewObserver returns an observer of state, in constant time.
@@ -73,11 +76,11 @@ func (o *Observer) Service(service *corev1.Service, all *endpoints.Endpoints) Ob
 			}
 		}
 	}
-	switch {
-	case unready > 0:
+	if unready > 0 || o.state.Knows(cluster.Pod, service.Namespace) && len(all.Down(service)) > 0 {
 		return troubled(service, report.ReasonNoEndpoints, time.Time{}, "")
-	case o.state.Knows(cluster.Pod, service.Namespace) && len(all.Down(service)) > 0:
-		return troubled(service, report.ReasonNoEndpoints, time.Time{}, "")
+	}
+	if all.Unserved(service) {
+		return passing(report.ReasonEmpty, "")
 	}
 	return Observation{}
 }

@@ -16,6 +16,10 @@ const (
 	gatePatience = 5 * time.Minute
 	// createPatience is for a controller that has nothing to wait for. One that works takes under a second.
 	createPatience = time.Minute
+	// rolloutPatience is for a rollout that has no deadline, and whose pods are all ready.
+	rolloutPatience = 5 * time.Minute
+	// operatorPatience is for an operator to find its object ready, once nothing more happens to the pods.
+	operatorPatience = 5 * time.Minute
 	// joinPatience is for a new node, which is not ready until its network plugin runs.
 	joinPatience = 5 * time.Minute
 	// removePatience is for a node that is being removed, and whose machine has already stopped.
@@ -35,6 +39,11 @@ const (
 // within reports whether something began less than patience ago. What has no known start has outlasted any patience.
 func within(now, since time.Time, patience time.Duration) bool {
 	return !since.IsZero() && now.Sub(since) <= patience
+}
+
+// outlasts reports whether something is known to have begun more than patience ago.
+func outlasts(now, since time.Time, patience time.Duration) bool {
+	return !since.IsZero() && now.Sub(since) > patience
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -38,19 +38,21 @@ func (o *Observer) Controller(obj cluster.Object) Observation {
 		return o.job(job)
 	}
 	if obj.GetDeletionTimestamp() != nil {
-		return Observation{}
+		return passing(report.ReasonTerminating, "")
 	}
-	// Only of the first generation is it known since when it has waited.
-	created := obj.GetCreationTimestamp().Time
-	overlooked := obj.GetGeneration() == 1 && !created.IsZero() && !within(o.state.Now, created, createPatience)
+	if cluster.SpecOf(obj).Suspended {
+		return passing(report.ReasonSuspended, "")
+	}
+	// Of one that its controller has never seen, the missing pods say more.
+	overlooked := obj.GetGeneration() == 1 && outlasts(o.state.Now, obj.GetCreationTimestamp().Time, createPatience)
 	if cluster.StatusOf(obj).Behind && !overlooked && !o.stalled(obj) {
-		return passing(report.ReasonControllerBehind, "")
+		return o.behind(obj)
 	}
 	if c := pastDeadline(obj); c != nil {
 		return troubled(obj, report.ReasonPastDeadline, c.LastTransitionTime.Time, quote(c.Reason, c.Message))
 	}
 	if !o.state.Knows(cluster.Pod, obj.GetNamespace()) {
-		return byStatusAlone(obj)
+		return o.byStatusAlone(obj)
 	}
 	pods := o.index.Pods(cluster.RefOf(obj))
 	if lists.Count(pods, cluster.Active) < o.wantedBy(obj) {
@@ -63,7 +65,7 @@ func (o *Observer) Controller(obj cluster.Object) Observation {
 	if refusal := cluster.SpecOf(obj).CreateFailure; refusal != "" {
 		return troubled(obj, report.ReasonCreateRefused, time.Time{}, quote("", refusal))
 	}
-	return passing(report.ReasonRollingOut, "")
+	return o.inRollout(obj, pods)
 }
 
 // stalled reports whether a Deployment has missed its deadline, and its pods show that this is still so.
@@ -112,13 +114,30 @@ func (o *Observer) latestRun(cronJob report.Ref) time.Time {
 }
 
 // byStatusAlone reads a controller whose pods were not read.
-func byStatusAlone(obj cluster.Object) Observation {
+func (o *Observer) byStatusAlone(obj cluster.Object) Observation {
 	status := cluster.StatusOf(obj)
 	wanted := cluster.SpecOf(obj).Replicas
 	if !status.Reported || status.Ready >= wanted {
 		return Observation{}
 	}
-	return troubled(obj, report.ReasonShortOfReplicas, time.Time{}, quote("", cluster.SpecOf(obj).CreateFailure))
+	refusal := cluster.SpecOf(obj).CreateFailure
+	if refusal == "" && within(o.state.Now, lastProgress(obj), readyPatience) {
+		return passing(report.ReasonRollingOut, "")
+	}
+	return troubled(obj, report.ReasonShortOfReplicas, time.Time{}, quote("", refusal))
+}
+
+// lastProgress is when a Deployment last said that its rollout goes on. Otherwise it is zero.
+func lastProgress(obj cluster.Object) time.Time {
+	deployment, isDeployment := obj.(*appsv1.Deployment)
+	if !isDeployment {
+		return time.Time{}
+	}
+	c := deploymentutil.GetDeploymentCondition(deployment.Status, appsv1.DeploymentProgressing)
+	if c == nil || c.Status != corev1.ConditionTrue || c.Reason == deploymentutil.NewRSAvailableReason {
+		return time.Time{}
+	}
+	return c.LastUpdateTime.Time
 }
 
 // wantedBy takes a DaemonSet's own count of its nodes over one that is worked out.
@@ -143,21 +162,9 @@ func (o *Observer) shortOfPods(obj cluster.Object, pods []*corev1.Pod) Observati
 	if created.IsZero() || cluster.SpecOf(obj).RunBy != "" || isJob && len(pods)+int(job.Status.Failed+job.Status.Succeeded) > 0 {
 		return passing(report.ReasonCreating, "")
 	}
-	lastStep := created
-	for _, pod := range pods {
-		// An ordered StatefulSet and the strategy Recreate wait for such a pod, which has its own patience.
-		if !cluster.Finished(pod) && !o.state.Serving(pod) && !o.state.Unreachable(pod.Spec.NodeName) {
-			return passing(report.ReasonCreating, "")
-		}
-		if ready := cluster.PodCondition(pod, corev1.PodReady); ready != nil {
-			lastStep = latest(lastStep, ready.LastTransitionTime.Time)
-		}
-	}
-	patience := createPatience
-	if set, isStateful := obj.(*appsv1.StatefulSet); isStateful {
-		patience += time.Duration(set.Spec.MinReadySeconds) * time.Second
-	}
-	if within(o.state.Now, lastStep, patience) {
+	// An ordered StatefulSet and the strategy Recreate make no pod until another has started or ended.
+	step, waits := o.lastStep(pods)
+	if waits || within(o.state.Now, latest(created, step), createPatience+minReady(obj)) {
 		return passing(report.ReasonCreating, "")
 	}
 	return troubled(obj, report.ReasonShortOfReplicas, time.Time{}, "")

@@ -77,7 +77,7 @@ func (a *answer) entry(w *diagnose.Workload) report.Workload {
 		pods := alike.Pods()
 		entry.Waiting = append(entry.Waiting, report.Waiting{
 			Pods: cluster.RefsOf(pods), Verdict: d.Verdict, Cause: alike.Cause(), Causes: d.Causes(), Since: a.since(pods[0]),
-			BlocksRollout: d.BlocksRollout, NodesDown: len(d.DownNodes) > 0,
+			BlocksRollout: d.BlocksRollout, NodesDown: len(d.Outage) > 0,
 			Scheduler: a.exam.Events.FromScheduler(pods[0]), Autoscaler: a.exam.Events.FromAutoscaler(pods),
 		})
 	}

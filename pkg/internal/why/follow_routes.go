@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/endpoints"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -30,7 +26,7 @@ func (f follower) followRoutes(from cluster.Object) lead {
 			continue
 		}
 		l.LeadsTo = lists.Distinct(l.LeadsTo, []report.Ref{route.Service})
-		if f.hasNoEndpoint(service) {
+		if f.exam.Services.Endpoints().Unserved(service) {
 			unserved = append(unserved, route)
 		}
 	}
@@ -44,19 +40,6 @@ func (f follower) followRoutes(from cluster.Object) lead {
 	}
 	l.Summary = f.routesSummary(from, routes, broken, unserved)
 	return l
-}
-
-// hasNoEndpoint is false where that cannot be told.
-func (f follower) hasNoEndpoint(service *corev1.Service) bool {
-	needed := cluster.Pod
-	if selectors.None(selectors.Of(service)) {
-		needed = cluster.EndpointSlice
-	}
-	if service.Spec.Type == corev1.ServiceTypeExternalName || !f.state.Knows(needed, service.Namespace) {
-		return false
-	}
-	serves := func(backend endpoints.Backend) bool { return backend.Serves(service) }
-	return !slices.ContainsFunc(f.exam.Services.Endpoints().Backends(service), serves)
 }
 
 func servicesOf(routes []cluster.Route) []report.Ref {

@@ -52,6 +52,9 @@ func (a *answer) observeServices(o *report.Observed) {
 		}
 		o.Services++
 		seen := a.exam.Observer.Service(service, a.exam.Services.Endpoints())
+		if seen.Passing.Reason != "" && !explained.Has(ref) {
+			o.Passing = append(o.Passing, report.Passing{Object: ref, Cause: seen.Passing})
+		}
 		if !seen.Troubled() {
 			continue
 		}

@@ -36,7 +36,7 @@ func objectsPassing(namespace string, alike []report.Passing) string {
 	who := phrase.Few(phrase.ShortsFrom(namespace, objects))
 	is := phrase.Agree(len(objects), "is", "are")
 	has := phrase.Agree(len(objects), "has", "have")
-	if cluster.Job.Is(objects[0]) && len(objects) > 1 {
+	if lists.Every(objects, cluster.Job.Is) && len(objects) > 1 {
 		who = phrase.Count(len(objects), "Job")
 	}
 	switch alike[0].Reason {
@@ -46,6 +46,12 @@ func objectsPassing(namespace string, alike []report.Passing) string {
 		return who + " " + is + " rolling out"
 	case report.ReasonCreating:
 		return who + " " + has + " pods yet to create"
+	case report.ReasonReconciling:
+		return who + " " + is + " not ready yet, says the operator"
+	case report.ReasonSuspended:
+		return who + " " + is + " suspended"
+	case report.ReasonEmpty:
+		return who + " " + has + " no endpoints"
 	case report.ReasonStarting:
 		return who + " " + is + " still joining"
 	case report.ReasonTerminating:
@@ -80,6 +86,8 @@ func passingPredicate(reason report.Reason, count int, subjects string) string {
 		return is + " running to " + phrase.Agree(count, "its", "their") + " end without being ready"
 	case report.ReasonReplaced:
 		return fmt.Sprintf("stopped (%s) and %s been replaced", subjects, has)
+	case report.ReasonJobGoesOn:
+		return fmt.Sprintf("stopped (%s), and the Job goes on", subjects)
 	case report.ReasonLeftOver:
 		return fmt.Sprintf("stopped (%s) and %s no longer needed", subjects, is)
 	case report.ReasonLeftOnNode:

@@ -217,8 +217,10 @@ func (p onePod) whyThere(is string, in *obstacle.Inspector, decision *scheduling
 	switch own := decision.Result(node); {
 	case cluster.CreatedWithNodeName(p.pod):
 		return is + " because it was created with that nodeName; no scheduler chose it."
-	case own == nil && p.a.q.State.Knows(cluster.Node, ""):
+	case p.a.q.State.NodeGone(p.pod):
 		return is + ", a node that no longer exists."
+	case own == nil && p.a.q.State.Knows(cluster.Node, ""):
+		return is + ", which is not in the list of nodes. That node may have just joined, or just been deleted."
 	case own == nil:
 		return is + "; the reason is not known, since the nodes could not be read."
 	case p.a.exam.OtherScheduler(p.pod) != "":

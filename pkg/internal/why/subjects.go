@@ -36,7 +36,8 @@ func subjects(exam *diagnose.Examiner, q *question.Question) (workloads []*diagn
 	for _, kind := range workload.Kinds() {
 		for _, obj := range state.List(kind.GroupKind(), scope.Namespace) {
 			template := cluster.SpecOf(obj).Template
-			if template != nil && scope.Selects(template.Labels) && (state.Knows(cluster.Pod, obj.GetNamespace()) || cluster.StatusOf(obj).Reported) {
+			hasStatus := cluster.StatusOf(obj).Reported || cluster.SpecOf(obj).Finished
+			if template != nil && scope.Selects(template.Labels) && (state.Knows(cluster.Pod, obj.GetNamespace()) || hasStatus) {
 				controllers = append(controllers, state.RootOwner(obj))
 			}
 		}

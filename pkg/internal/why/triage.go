@@ -121,7 +121,7 @@ func (a *answer) nodeSentences(outage, unfit, unhealthy []report.Finding) (sente
 	for _, finding := range outage {
 		sentences = append(sentences, finding.Message+a.affectedByOutage())
 	}
-	nodesOf := func(f report.Finding) []report.Ref { return f.Objects }
+	nodesOf := func(f report.Finding) []report.Ref { return lists.Filter(f.Objects, cluster.Node.Is) }
 	if n := len(lists.FlatMap(unfit, nodesOf)); n > 0 {
 		sentences = append(sentences, phrase.Count(n, "node")+" "+a.be(n)+" up, but cannot run pods.")
 	}

@@ -14,12 +14,14 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source/wire"
 )
@@ -71,16 +73,25 @@ func (c *client) request(r source.Resource, namespace string) *rest.Request {
 		NamespaceIfScoped(namespace, r.Namespaced && namespace != "").Resource(r.Plural)
 }
 
-// accept asks for all of a known or scalable kind, and for only the metadata of another. JSON is the last resort.
+// accept asks for all of a known kind or an operator's, and for only the metadata of another. JSON is the last resort.
 func accept(r source.Resource, contentType, metadataKind string) string {
 	switch kind := cluster.AnyKindNamed(r.GroupKind()); {
-	case kind.Custom(), kind == nil && r.Scalable:
+	case kind.Custom(), kind == nil && (r.Scalable || r.OfOperator):
 		return runtime.ContentTypeJSON
 	case kind == nil:
 		as := ";as=" + metadataKind + ";g=meta.k8s.io;v=v1"
 		contentType += as + "," + runtime.ContentTypeJSON + as
 	}
 	return contentType + "," + runtime.ContentTypeJSON
+}
+
+// heldForm returns an object as a State holds it. Replicas and a pod template make a workload only of a kind that scales.
+func heldForm(r source.Resource, obj cluster.Object) cluster.Object {
+	controller, isController := obj.(*crd.Controller)
+	if !isController || r.Scalable {
+		return obj
+	}
+	return &metav1.PartialObjectMetadata{TypeMeta: controller.TypeMeta, ObjectMeta: controller.ObjectMeta}
 }
 
 // fetch returns a small answer whole.
@@ -120,7 +131,7 @@ func (c *client) get(ctx context.Context, r source.Resource, namespace, name str
 		return nil, err
 	}
 	cluster.Prune(obj)
-	return obj, nil
+	return heldForm(r, obj), nil
 }
 
 // answers reports whether the server replies to a small request, if only to refuse it.
@@ -149,7 +160,7 @@ func (c *client) list(
 		err = c.eachPage(ctx, r, namespace, fieldSelector, size, func(obj cluster.Object) {
 			c.objects.Add(1)
 			if source.Wanted(obj) {
-				objects = append(objects, obj)
+				objects = append(objects, heldForm(r, obj))
 			}
 		})
 		return err

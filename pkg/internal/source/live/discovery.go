@@ -41,7 +41,8 @@ func (r *reading) discover(ctx context.Context, gvk schema.GroupVersionKind) (so
 				isScale := func(other metav1.APIResource) bool { return other.Name == found.Name+"/scale" }
 				return source.Resource{
 					GroupVersionKind: gvk, Plural: found.Name, Namespaced: found.Namespaced,
-					Scalable: slices.ContainsFunc(list.APIResources, isScale),
+					Scalable:   slices.ContainsFunc(list.APIResources, isScale),
+					OfOperator: strings.Contains(gvk.Group, ".") && !strings.HasSuffix(gvk.Group, ".k8s.io"),
 				}, nil
 			}
 		}
@@ -77,6 +78,7 @@ func (r *reading) discoverer(ctx context.Context) source.TypeFinder {
 		found.Namespaced = mapping.Scope.Name() == meta.RESTScopeNameNamespace
 		if served, err := r.discover(ctx, found.GroupVersionKind); err == nil {
 			found.Scalable = served.Scalable
+			found.OfOperator = served.OfOperator
 		}
 		r.types[found.GroupKind()] = found
 		return found, nil

@@ -188,7 +188,7 @@ func (s *stream) decode(data []byte) (cluster.Object, error) {
 	cluster.Prune(obj)
 	pod, isPod := obj.(*corev1.Pod)
 	if !isPod {
-		return obj, nil
+		return heldForm(s.of, obj), nil
 	}
 	if s.shared%podsSharing == 0 {
 		s.pods = wire.NewPodDecoder()

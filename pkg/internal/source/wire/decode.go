@@ -54,6 +54,7 @@ func DecodeJSON(gvk schema.GroupVersionKind, data []byte) (cluster.Object, error
 		return decodeCustom(kind, gvk, data)
 	}
 	if controller := decodeController(gvk, data); controller != nil {
+		cluster.NoteOperatorStatus(controller, data)
 		return controller, nil
 	}
 	obj, err := NewObject(gvk)
@@ -62,6 +63,9 @@ func DecodeJSON(gvk schema.GroupVersionKind, data []byte) (cluster.Object, error
 	}
 	if err := json.Unmarshal(data, obj); err != nil {
 		return nil, err
+	}
+	if cluster.KindNamed(gvk.GroupKind()) == nil {
+		cluster.NoteOperatorStatus(obj, data)
 	}
 	return toHeldVersion(gvk, obj)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
@@ -65,6 +66,14 @@ func newPlainDecoder(gvk schema.GroupVersionKind, keep MetadataFilter, prune fun
 		obj, err = toHeldVersion(gvk, obj)
 		if err != nil {
 			return nil, err
+		}
+		if cluster.HasChangePending(obj) {
+			// Few controllers have one, so the others can do without their managedFields.
+			metadata, err := unmarshal[metav1.ObjectMeta](valueOf(message, objectMetadata))
+			if err != nil {
+				return nil, err
+			}
+			cluster.NoteChange(obj, metadata.ManagedFields)
 		}
 		prune(obj)
 		if template, _ := cluster.Template(obj); template != nil {

@@ -64,9 +64,11 @@ func blockedDaemonRollout(ctx context.Context, w *Workload) ([]Problem, error) {
 
 func oldAndServing(state *cluster.State, set report.Ref) []*corev1.Pod {
 	rollout, _ := workload.RolloutOf(state, set)
-	return lists.FlatMap(rollout.Old, func(old workload.Revision) []*corev1.Pod {
-		return lists.Filter(old.Pods, state.Serving)
-	})
+	var serving []*corev1.Pod
+	for _, old := range rollout.Old {
+		serving = append(serving, lists.Filter(old.Pods, state.Serving)...)
+	}
+	return serving
 }
 
 func (DaemonRolloutBlocked) Cause() report.Cause {

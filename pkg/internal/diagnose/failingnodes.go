@@ -111,7 +111,8 @@ func (e *Examiner) pointToNode(alike []NotStarted) bool {
 }
 
 func (e *Examiner) workloadsOf(failures []NotStarted) []report.Ref {
-	return lists.Distinct(lists.Map(failures, func(n NotStarted) report.Ref { return e.Index.RootOwner(n.Pods[0]) }))
+	owners := lists.Map(failures, func(n NotStarted) report.Ref { return e.Index.RootOwner(n.Pods[0]) })
+	return lists.Distinct(owners)
 }
 
 func (e *Examiner) failingFinding(ctx context.Context, group []failingNode) report.Finding {

@@ -107,8 +107,9 @@ func (e *Examiner) NodesDown(workloads ...*Workload) []report.Finding {
 			return cluster.Down(node) && e.Observer.Node(node).Troubled()
 		})...)
 	}
+	nodes = lists.Distinct(nodes)
 	// A node that says why it is not ready is left to NodesNotReady.
-	nodes = lists.Except(lists.Distinct(nodes), func(node *corev1.Node) bool { return status.KubeletSays(node) != "" })
+	nodes = lists.Except(nodes, func(node *corev1.Node) bool { return status.KubeletSays(node) != "" })
 	if len(nodes) == 0 {
 		return nil
 	}
@@ -127,7 +128,8 @@ func (e *Examiner) NodesDown(workloads ...*Workload) []report.Finding {
 // Down reports those of the nodes that are down: the unreachable ones apart from those that are not ready.
 func (e *Examiner) Down(nodes []*corev1.Node) (findings []report.Finding) {
 	unreachable := func(node *corev1.Node) bool { return e.State.Unreachable(node.Name) }
-	for _, alike := range lists.Group(lists.Filter(nodes, cluster.Down), unreachable) {
+	down := lists.Filter(nodes, cluster.Down)
+	for _, alike := range lists.Group(down, unreachable) {
 		findings = append(findings, e.outageFinding(alike, cluster.RefsOf(alike)))
 	}
 	return findings

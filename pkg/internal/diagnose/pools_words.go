@@ -93,7 +93,8 @@ func (p PoolResult) proven() bool {
 
 // Summary says in a clause whether a node will come, or is "".
 func (s Scaling) Summary() string {
-	pools := phrase.Few(lists.Distinct(lists.Map(s.Launches, func(l whatif.Launch) string { return l.Pool.String() })))
+	names := lists.Map(s.Launches, func(l whatif.Launch) string { return l.Pool.String() })
+	pools := phrase.Few(lists.Distinct(names))
 	switch {
 	case s.Outlook == NoAutoscaler:
 		return ""
@@ -136,7 +137,8 @@ func (s Scaling) refusal() string {
 	rejections := s.Pools[0].rejections()
 	why := fmt.Sprintf("(%s: %s)", rejections[0].Name, rejections[0].Evidence)
 	if len(rejections) > 1 {
-		why = "because of " + phrase.And(lists.Distinct(lists.Map(rejections, func(o report.Obstacle) string { return o.Name })))
+		names := lists.Map(rejections, func(o report.Obstacle) string { return o.Name })
+		why = "because of " + phrase.And(lists.Distinct(names))
 	}
 	if others := len(s.Pools) - 1; others > 0 {
 		why += ", nor can " + phrase.Agree(others, "the other pool", fmt.Sprintf("the %d other pools", others))

@@ -94,7 +94,8 @@ func (r Reported) findings(w *Workload) []report.Finding {
 }
 
 func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy string) {
-	const unknown, look = "The cause is not known.", "See its status and events."
+	const unknown = "The cause is not known."
+	const look = "See its status and events."
 	switch r.Symptoms[0].Reason {
 	case report.ReasonStopped:
 		if len(w.exam.Index.Workloads(r.Pods[0])) == 0 {

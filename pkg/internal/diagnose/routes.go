@@ -35,7 +35,8 @@ func MissingBackends(state *cluster.State, broken []cluster.Route) []report.Find
 
 func missingBackend(state *cluster.State, routes []cluster.Route) report.Finding {
 	ref := routes[0].Service
-	from := lists.Distinct(lists.Map(routes, func(route cluster.Route) report.Ref { return route.From }))
+	from := lists.Map(routes, func(route cluster.Route) report.Ref { return route.From })
+	from = lists.Distinct(from)
 	objects := append([]report.Ref{ref}, from...)
 	senders := phrase.Few(phrase.ShortsFrom(ref.Namespace, from))
 	send := phrase.Agree(len(from), "sends", "send")
@@ -49,7 +50,8 @@ func missingBackend(state *cluster.State, routes []cluster.Route) report.Finding
 		message := fmt.Sprintf("%s %s traffic to %s, which does not exist.", senders, send, phrase.Short(ref))
 		return backendFinding(report.ReasonServiceMissing.Of(ref.Name), message, remedy, objects)
 	}
-	wanted := lists.Distinct(lists.Map(routes, func(route cluster.Route) string { return route.Port.String() }))
+	wanted := lists.Map(routes, func(route cluster.Route) string { return route.Port.String() })
+	wanted = lists.Distinct(wanted)
 	summary := fmt.Sprintf("%s %s traffic to port %s of %s, which has no such port.", senders, send, phrase.And(wanted), phrase.Short(ref))
 	ports := cmp.Or(phrase.Few(lists.Map(service.Spec.Ports, servicePortWords)), "none")
 	finding := backendFinding(report.ReasonPortMissing.Of(strings.Join(wanted, ",")), summary+" It has "+ports+".",

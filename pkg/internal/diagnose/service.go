@@ -89,7 +89,7 @@ func (s *Services) DeadEnd(service *corev1.Service, options DeadEndOptions) *Dea
 	case !d.selectsNoPod(s):
 		return nil
 	}
-	d.Workloads = lists.Distinct(d.Workloads, lists.Map(d.Pods, s.exam.Index.RootOwner))
+	d.Workloads = lists.Distinct(d.Workloads, s.exam.Index.RootOwners(d.Pods))
 	return d
 }
 

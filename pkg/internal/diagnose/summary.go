@@ -42,8 +42,9 @@ func summarise(rejected [][]obstacle.RejectedNode) summary {
 			continue
 		}
 		s.others += len(alike)
-		names := lists.Map(lists.First(alike, namedNodes), obstacle.RejectedNode.Name)
-		s.otherNames = lists.First(append(s.otherNames, names...), namedNodes)
+		for _, other := range lists.First(alike, namedNodes-len(s.otherNames)) {
+			s.otherNames = append(s.otherNames, other.Name())
+		}
 		s.elsewhere = append(s.elsewhere, node.Obstacles[0])
 	}
 	return s

@@ -52,18 +52,15 @@ func (e *Examiner) NodesNotReady(workloads ...*Workload) (findings []report.Find
 		for _, d := range lists.Filter(w.Waiting, (*Diagnosis).Unschedulable) {
 			concerned.Insert(d.UnfitNodes...)
 		}
-		concerned.Insert(NodesOf(lists.FlatMap(w.Problems, Problem.Affects))...).Insert(cluster.Names(w.DownNodes())...)
+		affected := lists.FlatMap(w.Problems, Problem.Affects)
+		concerned.Insert(NodesOf(affected)...)
+		concerned.Insert(cluster.Names(w.DownNodes())...)
 	}
 	nodes := lists.Filter(e.State.Nodes.In(""), func(node *corev1.Node) bool {
 		overdue := status.KubeletNotReady(node) != nil || e.State.Now.Sub(node.CreationTimestamp.Time) > startupPatience
 		return Unfit(node) && (concerned.Has(node.Name) || e.AllNodes && overdue)
 	})
-	for _, alike := range lists.Group(nodes, func(node *corev1.Node) string {
-		if c := status.KubeletNotReady(node); c != nil {
-			return c.Reason + c.Message
-		}
-		return startupTaint(node).Key
-	}) {
+	for _, alike := range lists.Group(nodes, faultOf) {
 		finding := e.unfitFinding(alike)
 		finding.Severity = e.severityOf(alike, workloads)
 		for _, w := range workloads {
@@ -74,6 +71,14 @@ func (e *Examiner) NodesNotReady(workloads ...*Workload) (findings []report.Find
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+// faultOf is the same for Unfit nodes that have one fault.
+func faultOf(node *corev1.Node) string {
+	if c := status.KubeletNotReady(node); c != nil {
+		return c.Reason + c.Message
+	}
+	return startupTaint(node).Key
 }
 
 func (e *Examiner) unfitFinding(nodes []*corev1.Node) report.Finding {

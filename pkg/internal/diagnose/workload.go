@@ -85,7 +85,8 @@ func (w *Workload) examine(ctx context.Context, mode competition) error {
 		reportedOn bool
 	}
 	likenessOf := func(pod *corev1.Pod) likeness { return likeness{whatif.LikenessOf(pod), cluster.ReportedOn(pod)} }
-	for _, alike := range lists.Group(lists.Filter(w.Pods, cluster.Waiting), likenessOf) {
+	waiting := lists.Filter(w.Pods, cluster.Waiting)
+	for _, alike := range lists.Group(waiting, likenessOf) {
 		diagnoses, err := w.exam.diagnoseAlike(ctx, alike, mode)
 		if err != nil {
 			return err
@@ -135,17 +136,20 @@ func withCauses(findings []report.Finding, causes ...report.Cause) []report.Find
 
 // Causes gathers the waiting pods by their verdict and the obstacles of their nearest node.
 func (w *Workload) Causes() []Alike {
-	groups := lists.Group(w.Waiting, func(d *Diagnosis) string {
-		if d.Held != nil {
-			return fmt.Sprint(d.Held.Object, d.Held.Reason)
-		}
-		if d.NoScheduler != "" || len(d.Rejected) == 0 || !d.Unschedulable() {
-			return fmt.Sprint(d.Verdict, d.NoScheduler != "", d.Unprovisioned != nil, schedulerOf(d.Pods[0]), d.Scaling.Outlook)
-		}
-		kinds := lists.Distinct(lists.Map(d.summary.closest.Obstacles, obstacle.Obstacle.Kind))
-		return fmt.Sprint(d.Outdated, kinds, d.Scaling.Outlook)
-	})
+	groups := lists.Group(w.Waiting, (*Diagnosis).causeKey)
 	return lists.Map(groups, func(group []*Diagnosis) Alike { return group })
+}
+
+// causeKey is the same for diagnoses that have one cause.
+func (d *Diagnosis) causeKey() string {
+	if d.Held != nil {
+		return fmt.Sprint(d.Held.Object, d.Held.Reason)
+	}
+	if d.NoScheduler != "" || len(d.Rejected) == 0 || !d.Unschedulable() {
+		return fmt.Sprint(d.Verdict, d.NoScheduler != "", d.Unprovisioned != nil, schedulerOf(d.Pods[0]), d.Scaling.Outlook)
+	}
+	kinds := lists.Map(d.summary.closest.Obstacles, obstacle.Obstacle.Kind)
+	return fmt.Sprint(d.Outdated, lists.Distinct(kinds), d.Scaling.Outlook)
 }
 
 // Active returns the pods that count as replicas.
@@ -159,7 +163,8 @@ func (w *Workload) finding(code report.Code, pods []*corev1.Pod, message, remedy
 
 // NodesOf lists the nodes of pods, each once.
 func NodesOf(pods []*corev1.Pod) []string {
-	return lists.Distinct(lists.Map(pods, func(pod *corev1.Pod) string { return pod.Spec.NodeName }))
+	names := lists.Map(pods, func(pod *corev1.Pod) string { return pod.Spec.NodeName })
+	return lists.Distinct(names)
 }
 
 func problemIf(holds bool, problem Problem) []Problem {

@@ -21,7 +21,7 @@ func (f follower) followBudget(budget *policyv1.PodDisruptionBudget) lead {
 	name := phrase.Short(ref)
 	pods := f.exam.Services.Endpoints().Selectors().Pods(budget)
 	unfinished := lists.Except(pods, cluster.Finished)
-	l.LeadsTo = lists.Distinct(f.topsOf(unfinished), f.shortOfPodsUnder(budget))
+	l.LeadsTo = lists.Distinct(f.exam.Index.RootOwners(unfinished), f.shortOfPodsUnder(budget))
 	if eviction.Uncounted(budget) || f.supposed {
 		if !f.state.Knows(cluster.Pod, budget.Namespace) {
 			l.Summary = name + " has no status, and its pods are not known."

@@ -23,7 +23,7 @@ func (f follower) followClaim(claim *corev1.PersistentVolumeClaim) lead {
 	users := lists.Filter(f.state.Pods.In(claim.Namespace), func(pod *corev1.Pod) bool {
 		return !cluster.Finished(pod) && slices.Contains(scheduling.ClaimNames(pod), claim.Name)
 	})
-	l.LeadsTo = f.topsOf(users)
+	l.LeadsTo = f.exam.Index.RootOwners(users)
 	who := phrase.Few(phrase.Shorts(l.LeadsTo)) + phrase.Agree(len(l.LeadsTo), " uses it", " use it")
 	switch {
 	case len(users) == 1:

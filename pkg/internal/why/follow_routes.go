@@ -43,7 +43,8 @@ func (f follower) followRoutes(from cluster.Object) lead {
 }
 
 func servicesOf(routes []cluster.Route) []report.Ref {
-	return lists.Distinct(lists.Map(routes, func(route cluster.Route) report.Ref { return route.Service }))
+	services := lists.Map(routes, func(route cluster.Route) report.Ref { return route.Service })
+	return lists.Distinct(services)
 }
 
 func (f follower) routesSummary(from cluster.Object, routes, broken, unserved []cluster.Route) string {
@@ -60,13 +61,15 @@ func (f follower) routesSummary(from cluster.Object, routes, broken, unserved []
 	}
 	var faults []string
 	if len(broken) > 0 {
-		missing := lists.Distinct(lists.Map(broken, f.missingPart))
+		missing := lists.Map(broken, f.missingPart)
+		missing = lists.Distinct(missing)
 		faults = append(faults, "to "+phrase.Few(missing)+", which "+phrase.Agree(len(missing), "is", "are")+" not there")
 	}
 	if len(unserved) > 0 {
 		faults = append(faults, "to "+named(unserved)+", with no ready endpoint")
 	}
-	addresses := lists.Distinct(lists.Map(down, addressOf))
+	addresses := lists.Map(down, addressOf)
+	addresses = lists.Distinct(addresses)
 	verdict := phrase.Agree(len(addresses), "is", "are") + " down"
 	// A route of the Gateway API may share one address among several backends.
 	stillServed := func(route cluster.Route) bool {

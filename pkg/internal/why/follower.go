@@ -12,7 +12,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -52,9 +51,4 @@ func (f follower) leadOf(ctx context.Context, target report.Ref) (l lead, isLead
 		}
 	}
 	return l, false
-}
-
-// topsOf names the workloads of some pods.
-func (f follower) topsOf(pods []*corev1.Pod) []report.Ref {
-	return lists.Distinct(lists.Map(pods, f.exam.Index.RootOwner))
 }

@@ -19,10 +19,12 @@ func (a *answer) findHindrances(ctx context.Context, workloads []*diagnose.Workl
 	targets := a.q.Scope.Targets
 	onlyServices := len(targets) > 0 && lists.Every(targets, cluster.Service.Is)
 	inQuestion := sets.New(lists.Map(workloads, func(w *diagnose.Workload) report.Ref { return w.Ref })...)
-	namespaces := lists.Distinct(lists.Map(slices.Concat(targets, inQuestion.UnsortedList()), func(ref report.Ref) string { return ref.Namespace }))
-	slices.Sort(namespaces)
+	namespaces := sets.New(namespacesOf(workloads)...)
+	for _, target := range targets {
+		namespaces.Insert(target.Namespace)
+	}
 	var found []report.Finding
-	for _, service := range lists.FlatMap(namespaces, a.q.State.Services.In) {
+	for _, service := range lists.FlatMap(sets.List(namespaces), a.q.State.Services.In) {
 		switch {
 		case slices.Contains(targets, cluster.RefOf(service)):
 			found = slices.Concat(found, a.exam.Services.UndeclaredPorts(service), a.exam.Services.Hindrances(ctx, service))

@@ -135,7 +135,8 @@ func (a *answer) nodeSentences(outage, unfit, unhealthy []report.Finding) (sente
 func (t *triage) findDownServices() []*diagnose.DeadEnd {
 	a := t.a
 	t.down = a.deadEnds(t.workloads...)
-	down := lists.Distinct(lists.FlatMap(t.workloads, func(w *diagnose.Workload) []*diagnose.DeadEnd { return t.down[w.Ref] }))
+	down := lists.FlatMap(t.workloads, func(w *diagnose.Workload) []*diagnose.DeadEnd { return t.down[w.Ref] })
+	down = lists.Distinct(down)
 	for _, d := range down {
 		a.find(d.Finding)
 	}
@@ -188,7 +189,10 @@ func (t *triage) list(ctx context.Context, w *diagnose.Workload) error {
 		}
 		if d.Partly {
 			entry.Problems = append(entry.Problems, "a port of "+phrase.Short(cluster.RefOf(d.Service))+" is dead: "+d.Cause)
-		} else if entry.DownServices = append(entry.DownServices, cluster.RefOf(d.Service)); d.Cause != "" && len(d.Pods) > 0 {
+			continue
+		}
+		entry.DownServices = append(entry.DownServices, cluster.RefOf(d.Service))
+		if d.OwnFault() {
 			entry.Problems = append(entry.Problems, d.Cause)
 		}
 	}

@@ -236,11 +236,12 @@ func revisions(state *cluster.State, rootOwner report.Ref) []report.Revision {
 	if !rolling || cluster.DaemonSet.Is(rootOwner) {
 		return nil
 	}
-	all := append([]workload.Revision{rollout.New}, rollout.Old...)
-	return lists.Map(all, func(r workload.Revision) report.Revision {
-		return report.Revision{
+	var entries []report.Revision
+	for _, r := range append([]workload.Revision{rollout.New}, rollout.Old...) {
+		entries = append(entries, report.Revision{
 			Number: r.Number, ReplicaSet: r.Owner.Name, Pods: lists.Count(r.Pods, cluster.Active),
 			Ready: lists.Count(r.Pods, state.Serving), Waiting: lists.Count(r.Pods, cluster.Waiting),
-		}
-	})
+		})
+	}
+	return entries
 }

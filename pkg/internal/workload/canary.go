@@ -87,8 +87,13 @@ func splitByWeight(replicas, percent int, mayExceed bool) (current, stable int) 
 	for total := replicas; total == replicas || total == replicas+1 && mayExceed; total++ {
 		halfway := total*percent%100 == 50
 		for _, count := range []int{up, down} {
-			barred := count == up && count >= total && !lone || count != up && (halfway || count == 0 && !lone)
-			if off := math.Abs(float64(count*100)/float64(total) - float64(percent)); !barred && off < least {
+			roundedUp := count == up
+			leavesNoStable := roundedUp && count >= total && !lone
+			leavesNoCanary := !roundedUp && count == 0 && !lone
+			if leavesNoStable || leavesNoCanary || halfway && !roundedUp {
+				continue
+			}
+			if off := math.Abs(float64(count*100)/float64(total) - float64(percent)); off < least {
 				current = count
 				stable = total - count
 				least = off

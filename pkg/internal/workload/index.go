@@ -61,6 +61,12 @@ func (x *Index) RootOwner(pod *corev1.Pod) report.Ref {
 	return cluster.RefOf(pod)
 }
 
+// RootOwners names the workloads of some pods, each once.
+func (x *Index) RootOwners(pods []*corev1.Pod) []report.Ref {
+	owners := lists.Map(pods, x.RootOwner)
+	return lists.Distinct(owners)
+}
+
 // Pods returns, by name, the pods that ref controls at any distance, or the pod that it names. Finished
 // and terminating ones are among them. The slice is the caller's.
 func (x *Index) Pods(ref report.Ref) []*corev1.Pod { return slices.Concat(x.runsOf(ref)...) }
@@ -192,7 +198,8 @@ type Share struct {
 
 // Shares splits pods by their RootOwner, in the order in which those first appear.
 func (x *Index) Shares(pods []*corev1.Pod) []Share {
-	return lists.Map(lists.Group(pods, x.RootOwner), func(group []*corev1.Pod) Share { return Share{x.RootOwner(group[0]), group} })
+	groups := lists.Group(pods, x.RootOwner)
+	return lists.Map(groups, func(group []*corev1.Pod) Share { return Share{x.RootOwner(group[0]), group} })
 }
 
 // WantedAmong counts how many there should be of pods, such as a Service's: what a workload wants if

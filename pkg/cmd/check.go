@@ -76,6 +76,7 @@ func (f *checkFlags) run(ctx context.Context, command string, streams genericioo
 	q := out.question(command)
 	scenario := f.changes.scenario
 	q.Shell = f.input.toShell()
+	q.Shell.Inputs = slices.Concat(q.Shell.Inputs, f.manifests.repeated())
 	q.Shell.Source = slices.Concat(q.Shell.Source, f.manifests.repeated(), f.changes.repeated())
 	scenario.Manifests, err = f.manifests.read(ctx, f.input, streams)
 	if err != nil {

@@ -37,9 +37,6 @@ func (s *survey) compareAccountsOfDrain(node string) {
 	drain := "--drain node/" + node
 	named := s.ask("why node/" + node)
 	played := s.ask("why -A", drain)
-	if played.WhatIf.Ties != nil {
-		return // The what-if then follows the likeliest course, and a node's answer the first.
-	}
 	account := accountOf(named)
 	s.t.Logf("the drain of %s has %d blockers", node, len(account))
 	agree(s, "the account of "+drain, map[string][]string{

@@ -144,6 +144,7 @@ func (f *inputFlags) toShell() kubectl.Shell {
 	add("--as-group", *f.config.ImpersonateGroup...)
 	if f.snapshot != "" {
 		shell.Source = []string{"--snapshot", f.snapshot}
+		shell.Inputs = shell.Source
 	}
 	return shell
 }

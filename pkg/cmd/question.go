@@ -129,6 +129,7 @@ func (f *questionFlags) toAsker(
 	}
 	asked.RecallsPods = f.has(recallsPods)
 	asked.Shell = f.input.toShell()
+	asked.Shell.Inputs = slices.Concat(asked.Shell.Inputs, f.manifests.repeated())
 	asked.Shell.Source = slices.Concat(asked.Shell.Source, f.manifests.repeated(), f.changes.repeated())
 	asked.Scope, err = f.toScope(args)
 	if err != nil {

@@ -3,6 +3,7 @@ package cmd_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -14,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/kubectl-placement/kubectl-placement/internal/fixture"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/source/saved"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -123,18 +124,13 @@ func (s *survey) asWhatIf(a advice, file string) (flags string, playable bool) {
 	if len(a.commands) > 1 || words[1] != "patch" {
 		return "", false
 	}
-	manifest := s.patched(words)
-	if manifest == nil {
-		return "", false
-	}
-	if err := os.WriteFile(file, manifest, 0o600); err != nil {
+	if err := os.WriteFile(file, s.patched(words), 0o600); err != nil {
 		s.t.Fatal(err)
 	}
 	return flags + " -f " + file, true
 }
 
-// patched returns the manifest that `kubectl patch TYPE/NAME …` makes of an object of the cluster, or nil if none
-// can say the same.
+// patched returns the manifest that `kubectl patch TYPE/NAME …` makes of an object of the cluster.
 func (s *survey) patched(words []string) []byte {
 	typeName, name, _ := strings.Cut(words[2], "/")
 	kind := source.KindTyped(typeName)
@@ -173,17 +169,22 @@ func (s *survey) patched(words []string) []byte {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	if !bytes.Contains(changes, []byte("null")) {
-		return document
-	}
-	// A manifest removes no field from these objects. A budget has no pods, so it can as well be made anew.
-	if kind != cluster.PodDisruptionBudget {
-		return nil
-	}
-	const anew = `{"metadata":{"annotations":{"argocd.argoproj.io/sync-options":"Force=true,Replace=true"}}}`
-	document, err = jsonpatch.MergePatch(document, []byte(anew))
-	if err != nil {
+	var manifest, changed map[string]any
+	if err := errors.Join(json.Unmarshal(document, &manifest), json.Unmarshal(changes, &changed)); err != nil {
 		s.t.Fatal(err)
 	}
-	return document
+	addNulls(manifest, changed)
+	return []byte(kubectl.JSON(manifest))
+}
+
+// addNulls writes into a manifest the nulls of a merge patch, so that applying it removes those fields.
+func addNulls(manifest, patch map[string]any) {
+	for key, value := range patch {
+		switch value := value.(type) {
+		case nil:
+			manifest[key] = nil
+		case map[string]any:
+			addNulls(manifest[key].(map[string]any), value)
+		}
+	}
 }

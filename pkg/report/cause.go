@@ -82,3 +82,9 @@ const (
 	ReasonNoAddress          Reason = "NoAddress"
 	ReasonVolumeResizeFailed Reason = "VolumeResizeFailed" // the claim's condition or status
 )
+
+// The reasons for which a node that nothing holds is not offered for removal, beside ReasonNodeDown.
+const (
+	ReasonMarked            Reason = "Marked"            // the annotation that asks to be left alone
+	ReasonFaultyDestination Reason = "FaultyDestination" // the node that reports a problem, and would take its pods
+)

@@ -54,6 +54,8 @@ type NodeStatus struct {
 	Removable bool        `json:"removable"`
 	Verdict   NodeVerdict `json:"verdict"`
 	Blockers  []Blocker   `json:"blockers"`
+	// Causes say why a node without blockers is not offered for removal, where its Harm does not.
+	Causes []Cause `json:"causes,omitempty"`
 	// Moves follow the pods that would have to leave, past any budget that stops the drain.
 	Moves []Relocation `json:"moves"`
 	// Harm is that of its drain. It is absent where that was not simulated alone.

@@ -2,8 +2,10 @@ package action
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -84,4 +86,39 @@ func (c CreatePriorityClass) Play(_ context.Context, w *whatif.World) error {
 
 func (c CreatePriorityClass) Commands(shell kubectl.Shell) []string {
 	return []string{shell.Command("", "create", "priorityclass", c.Name, "--value", fmt.Sprint(c.Value))}
+}
+
+// AwaitReady waits until a pod is ready.
+type AwaitReady report.Ref
+
+func (a AwaitReady) Play(ctx context.Context, w *whatif.World) error {
+	if err := w.Settle(ctx, report.Ref(a)); err != nil {
+		return err
+	}
+	if pod := w.State().Pods.Get(a.Namespace, a.Name); pod == nil || !w.State().Serving(pod) {
+		return ErrNotReplaced
+	}
+	return nil
+}
+
+func (a AwaitReady) Commands(shell kubectl.Shell) []string {
+	return []string{shell.On("wait", report.Ref(a), "--for=condition=Ready", "--timeout=10m")}
+}
+
+// CopyOut is `kubectl cp`, from where a container mounts a volume to a new folder on the user's machine.
+type CopyOut struct {
+	Pod                     report.Ref
+	Container, Volume, Path string
+}
+
+// Play fails, since no simulation has the data.
+func (CopyOut) Play(context.Context, *whatif.World) error {
+	return errors.New("a copy of data cannot be played")
+}
+
+// Commands lets only the user read the copy.
+func (c CopyOut) Commands(shell kubectl.Shell) []string {
+	folder := strings.Join([]string{c.Pod.Namespace, c.Pod.Name, c.Volume}, ".")
+	command := shell.Command(c.Pod.Namespace, "cp", c.Pod.Name+":"+c.Path, folder, "-c", c.Container)
+	return []string{"(umask 077 && " + command + ")"}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -50,6 +51,9 @@ type Advice struct {
 	// first is the proof of the first fix.
 	first prove.Result
 }
+
+// OnlyRepair reports whether there are no fixes, and NoFix says to mend a pool.
+func (a Advice) OnlyRepair() bool { return a.awaitsRepair && len(a.Fixes) == 0 }
 
 // NewAdviser returns an adviser, in constant time.
 func NewAdviser(exam *diagnose.Examiner) *Adviser {
@@ -197,7 +201,12 @@ func (a *Adviser) advise(ctx context.Context, g *group) (Advice, error) {
 	}
 	advice := Advice{awaitsRepair: g.Scaling.Repair() != ""}
 	g.proven = true
-	for i, found := range bestProofs(ctx, eval, a.candidates(ctx, eval, g)) {
+	candidates := a.candidates(ctx, eval, g)
+	if advice.awaitsRepair {
+		// A node of that pool would do, though no simulation can show it.
+		candidates = lists.Except(candidates, candidate.againstIntent)
+	}
+	for i, found := range bestProofs(ctx, eval, candidates) {
 		if i == 0 {
 			advice.first = found.verdict.Result
 		}

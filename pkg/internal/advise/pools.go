@@ -80,15 +80,16 @@ func SetLimits(pool *autoscaling.Pool, limits corev1.ResourceList) obstacle.Reme
 }
 
 // byHand returns the diagnosis with only the nodes of which someone could add more. An autoscaler's pool grows by
-// itself, unless it is a node group at its maximum, which only the cloud can raise.
+// itself, unless its autoscaler has stopped, or it is a node group at its maximum, which only the cloud can raise.
 func byHand(d *diagnose.Diagnosis) (_ *diagnose.Diagnosis, atMaximum map[string]*autoscaling.Pool) {
 	managed := sets.New[string]()
 	atMaximum = map[string]*autoscaling.Pool{}
 	for _, pool := range d.Scaling.Pools {
 		for _, node := range pool.Pool.Nodes {
-			if pool.OnlyAtMaximum() {
+			switch {
+			case pool.OnlyAtMaximum():
 				atMaximum[node.Name] = pool.Pool
-			} else {
+			case !pool.OnlyStopped():
 				managed.Insert(node.Name)
 			}
 		}

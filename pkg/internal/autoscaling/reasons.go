@@ -41,6 +41,17 @@ func (r Reason) Caps() bool {
 	return false
 }
 
+// Stops reports whether it lies with the autoscaler itself, which adds no node to any pool for now.
+func (r Reason) Stops() bool {
+	switch cause := r.Cause.(type) {
+	case Stale, Stranded, Halted:
+		return true
+	case Rule:
+		return cause == clusterUnhealthy
+	}
+	return false
+}
+
 // Cause is the values of one kind of reason.
 type Cause interface {
 	// Name is a word or two, such as "limit".

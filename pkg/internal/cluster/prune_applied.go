@@ -1,13 +1,14 @@
 package cluster
 
 import (
+	"maps"
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
-
-	// Each registers its group's defaults and conversions.
 	_ "k8s.io/kubernetes/pkg/apis/admissionregistration/install"
 	_ "k8s.io/kubernetes/pkg/apis/apps/install"
 	_ "k8s.io/kubernetes/pkg/apis/autoscaling/install"
@@ -56,6 +57,10 @@ func keepWritten(pruned, written map[string]any) {
 		switch value := value.(type) {
 		case map[string]any:
 			fields, _ := original.(map[string]any)
+			if key == "annotations" {
+				// The name of one that is not kept must not come back with its null.
+				maps.DeleteFunc(fields, func(name string, _ any) bool { return !KeepsAnnotation(name) })
+			}
 			keepWritten(value, fields)
 			found = found || len(value) > 0
 		case []any:
@@ -64,6 +69,19 @@ func keepWritten(pruned, written map[string]any) {
 		}
 		if !found && key != DigestAnnotation {
 			delete(pruned, key)
+		}
+	}
+	keepNulls(pruned, written)
+}
+
+// notRemovedByNull are fields that tools write as null without meaning anything, or that hold what Prune has noted.
+var notRemovedByNull = []string{"metadata", "annotations", "creationTimestamp", "status"}
+
+// keepNulls puts back each explicit null, which decoding has lost, and with which an apply removes a field.
+func keepNulls(pruned, written map[string]any) {
+	for key, value := range written {
+		if value == nil && !slices.Contains(notRemovedByNull, key) {
+			pruned[key] = nil
 		}
 	}
 }

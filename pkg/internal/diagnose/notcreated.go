@@ -196,3 +196,8 @@ func refusedOnlyByCluster() (code report.Code, explanation, remedy string) {
 	return report.PodsNotCreated, "What was read would admit a pod now, so the two differ.",
 		"If the cause has just been removed, wait: the controller tries again, at most 17 minutes later."
 }
+
+// jobRefused is the verdict on a CronJob that reports that it could not create its Job.
+func jobRefused() (code report.Code, explanation, remedy string) {
+	return report.PodsNotCreated, "", "Remove the cause of that refusal. The CronJob tries again by itself."
+}

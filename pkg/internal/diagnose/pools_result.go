@@ -78,6 +78,19 @@ func (p PoolResult) OnlyAtMaximum() bool {
 	return plausible && len(p.Reasons) > 0 && lists.Every(p.Reasons, isCause[autoscaling.AtMaximum])
 }
 
+// OnlyStopped reports whether the pool would grow if its autoscaler were at work.
+func (p PoolResult) OnlyStopped() bool {
+	return !p.Pool.Unsampled() && len(p.Reasons) > 0 && lists.Every(p.Reasons, autoscaling.Reason.Stops)
+}
+
+// clusterLimit returns the flag that alone keeps the pool from adding a node for the pod, or "".
+func (p PoolResult) clusterLimit() string {
+	if len(p.Obstacles) > 0 || len(p.Reasons) == 0 || !lists.Every(p.Reasons, isCause[autoscaling.ClusterLimit]) {
+		return ""
+	}
+	return p.Reasons[0].Cause.(autoscaling.ClusterLimit).Flag
+}
+
 // meant reports whether the pool says more of the pod than the nodes do. A node group's node is one of them.
 func (p PoolResult) meant() bool {
 	return p.Pool.NodePool != nil || len(p.Obstacles) == 0 && !p.has(isCause[autoscaling.OtherPool])

@@ -177,10 +177,16 @@ func (s Scaling) bySelectedPool() string {
 	}
 }
 
-// Repair names a pool that suits the pods and is broken, or is "". No command can mend it, and no simulation.
+// Repair names a pool that suits the pods and is broken or held back, or is "". No command can mend it, and no simulation.
 func (s Scaling) Repair() string {
 	for _, p := range s.Pools {
-		if !s.Helps() && p.broken() && (!p.Pool.Unsampled() || p.Named) {
+		switch {
+		case s.Helps():
+		case p.OnlyStopped() && len(p.Obstacles) == 0:
+			return fmt.Sprintf("the pod suits %s, so get its autoscaler working again before you change the pod", p.Pool)
+		case p.clusterLimit() != "":
+			return fmt.Sprintf("the pod suits %s, so raise the autoscaler's %s before you change the pod", p.Pool, p.clusterLimit())
+		case p.broken() && (!p.Pool.Unsampled() || p.Named):
 			return fmt.Sprintf("the pod suits %s, so mend what keeps that from launching before you change the pod", p.Pool)
 		}
 	}

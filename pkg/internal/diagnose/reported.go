@@ -117,7 +117,7 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 	case report.ReasonRolloutAborted:
 		return report.Unexplained, unknown, "Its status says why: a failed analysis, a deadline or a person. Retry it, or go back to the stable template."
 	case report.ReasonJobRefused:
-		return report.PodsNotCreated, "", "Remove the cause of that refusal. The CronJob tries again by itself."
+		return jobRefused()
 	case report.ReasonOperatorCondition:
 		return report.Unexplained, unknown, "Read the message in its status, and the log of its operator."
 	case report.ReasonRestarting:

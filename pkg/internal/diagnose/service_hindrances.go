@@ -117,7 +117,7 @@ func (s *Services) policyFinding(service *corev1.Service, pod *corev1.Pod, polic
 	finding := trafficRestricted(summary, explanation,
 		"Add a policy that admits its clients on that port. Policies apply only where the network plugin enforces them.", objects)
 	finding.Severity = report.Warning
-	finding.Commands = []string{s.exam.Shell.Ask("who-owns", objects[1])}
+	finding.Commands = []string{s.exam.Shell.AskOwners(objects[1])}
 	return finding
 }
 

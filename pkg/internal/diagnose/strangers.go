@@ -42,6 +42,6 @@ func (s *Services) Strangers(service *corev1.Service) []report.Finding {
 	own := lists.Except(pods, sets.New(strangers...).Has)
 	shares := append(s.exam.Index.Shares(own), s.exam.Index.Shares(strangers)...)
 	finding := SpansWorkloads(service, shares, LacksPort(s.exam.Index.RootOwner(strangers[0])))
-	finding.Commands = []string{s.exam.Shell.Ask("who-owns", cluster.RefOf(service))}
+	finding.Commands = []string{s.exam.Shell.AskOwners(cluster.RefOf(service))}
 	return []report.Finding{finding}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -104,7 +105,7 @@ func (e *Examiner) stuckFinding(stuck StuckTerminating, effect string, others ..
 	if state.NodeDown(pod.Spec.NodeName) {
 		why = "which " + status.IsDown(state, state.Nodes.Get("", pod.Spec.NodeName))
 	}
-	remedy := "Bring the node back, and its kubelet ends the pod. " +
+	remedy := "Bring the node back" + phrase.Prefixed(" by restarting ", machineOf(state, pod)) + ", and its kubelet ends the pod. " +
 		"Delete it by force only once you know that the machine is off: " +
 		"if the pod still runs, it and its replacement are two writers of the same data."
 	if !state.Unreachable(pod.Spec.NodeName) {
@@ -126,6 +127,14 @@ func (e *Examiner) stuckFinding(stuck StuckTerminating, effect string, others ..
 	return finding
 }
 
+// machineOf is the cloud's name for the machine that a pod is on, or "".
+func machineOf(state *cluster.State, pod *corev1.Pod) string {
+	if node := state.Nodes.Get("", pod.Spec.NodeName); node != nil {
+		return node.Spec.ProviderID
+	}
+	return ""
+}
+
 // remedies are only for a dead node. On one that is up the pod may still run, and no delete removes a finalizer.
 func (s StuckTerminating) remedies(w *Workload) []obstacle.Remedy {
 	state := w.exam.State
@@ -143,10 +152,36 @@ func (s StuckTerminating) remedies(w *Workload) []obstacle.Remedy {
 // ForceDeletion is the remedy for pods that are stuck on dead nodes.
 func ForceDeletion(state *cluster.State, pods []report.Ref) obstacle.Remedy {
 	nodes := NodesOf(lists.Map(pods, func(pod report.Ref) *corev1.Pod { return state.Pods.Get(pod.Namespace, pod.Name) }))
+	names := phrase.Few(nodes)
+	stuck := phrase.Agree(len(pods), phrase.Short(pods[0]), phrase.Count(len(pods), "stuck pod"))
 	return obstacle.Remedy{
 		Kind: obstacle.DeleteDeadNodes, Action: action.ForceDelete(pods),
-		Summary: "force-delete " + phrase.Agree(len(pods), phrase.Short(pods[0]), phrase.Count(len(pods), "stuck pod")),
-		Costs: []string{fmt.Sprintf("only once you know that %s %s off, or two pods may write the same data",
-			phrase.Few(nodes), phrase.Agree(len(nodes), "is", "are")), "the safe way is to bring " + phrase.Agree(len(nodes), "it", "them") + " back"},
+		// The way that is safe either way comes first, though only the cloud has a command for it.
+		Summary: fmt.Sprintf("bring %s back, or else force-delete %s", names, stuck),
+		Costs: []string{fmt.Sprintf("force-delete only once you know that %s %s off, or two pods may write the same data",
+			names, phrase.Agree(len(nodes), "is", "are"))},
 	}
+}
+
+// skipWaitAdvice ends a drain without deleting anything, so it is safe whether or not the pod still runs.
+const skipWaitAdvice = "With --skip-wait-for-delete-timeout=60, kubectl drain does not wait for such pods."
+
+// UnconfirmedInDrain reports the pods that a drain waits for on nodes whose kubelets are silent.
+func UnconfirmedInDrain(pods []*corev1.Pod, objects []report.Ref) report.Finding {
+	message := fmt.Sprintf("The drain of %s never ends: %s %s Terminating, as no kubelet answers there.",
+		phrase.Few(NodesOf(pods)), phrase.Few(cluster.Names(pods)), phrase.Agree(len(pods), "stays", "stay"))
+	remedy := "Bring the machine back, and the drain ends. " + skipWaitAdvice +
+		" Delete the Node only once you know that the machine is off: if it runs, its pods run twice."
+	return report.StuckTerminating.Finding(message, remedy, objects...)
+}
+
+// OverdueInDrain reports a pod that a drain waits for long after its grace period. name is what the answer calls it.
+func OverdueInDrain(now time.Time, pod *corev1.Pod, name string, objects []report.Ref) report.Finding {
+	message := fmt.Sprintf("The drain of %s never ends: %s is still terminating, %s after its grace period.",
+		pod.Spec.NodeName, name, phrase.Age(now, pod.DeletionTimestamp.Time))
+	remedy := "See why its kubelet does not end it. "
+	if len(pod.Finalizers) > 0 {
+		remedy = fmt.Sprintf("See why the controller of its finalizer %s has not finished. ", phrase.Few(pod.Finalizers))
+	}
+	return report.StuckTerminating.Finding(message, remedy+skipWaitAdvice, objects...)
 }

@@ -17,13 +17,17 @@ import (
 // of a whole node in a large one.
 const adviceEffort whatif.Effort = 1_000_000
 
-// Proof is a change that clears a blocker.
+// maxRecreated is for how many pods without a controller one drain has a move proven. The others get words.
+const maxRecreated = 3
+
+// Proof is a blocker's remedy, and what the prover has to say of its commands.
 type Proof struct {
 	remedy string
 	result prove.Result
 }
 
-func (p *Proof) attach(f *report.Finding, shell kubectl.Shell) {
+// Attach replaces the remedy of a finding.
+func (p *Proof) Attach(f *report.Finding, shell kubectl.Shell) {
 	f.Remedy = p.remedy
 	p.result.Attach(f, shell)
 }
@@ -45,9 +49,20 @@ func (adv *Adviser) Advise(ctx context.Context, a *Assessment) error {
 			return err
 		}
 	}
+	// What stops the drain has the first claim on the effort.
+	var stopping, unowned []*Blocker
 	for i := range a.Blockers {
-		b := &a.Blockers[i]
+		switch b := &a.Blockers[i]; {
+		case b.Stops():
+			stopping = append(stopping, b)
+		case b.Reason == report.BlockerNoController:
+			unowned = append(unowned, b)
+		}
+	}
+	for _, b := range append(stopping, lists.First(unowned, maxRecreated)...) {
+		b.Proof = b.failOver(a.nodes)
 		err := adv.try(ctx, a.before, b, drainTrial{
+			nodes:    a.nodes,
 			cost:     cost,
 			getsPast: func(after *whatif.World) bool { return a.getsPast(ctx, after, b) },
 		})
@@ -58,14 +73,23 @@ func (adv *Adviser) Advise(ctx context.Context, a *Assessment) error {
 	return nil
 }
 
+// Advisable reports whether an Adviser might find a command for some blocker.
+func (a *Assessment) Advisable() bool {
+	return slices.ContainsFunc(a.Blockers, func(b Blocker) bool {
+		return b.Stops() || b.Reason == report.BlockerNoController
+	})
+}
+
 // AdviseAhead looks for the remedy of a blocker from OfBudgets, which no drain has met yet. It supposes a drain of the
 // first pod's node that takes only the pods of the same budget.
 func (adv *Adviser) AdviseAhead(ctx context.Context, w *whatif.World, b *Blocker) error {
 	pod := b.Pods[0]
+	nodes := []string{pod.Spec.NodeName}
 	return adv.try(ctx, w, b, drainTrial{
-		cost: w.Costs().Replacing(b.Pods...),
+		nodes: nodes,
+		cost:  w.Costs().Replacing(b.Pods...),
 		getsPast: func(after *whatif.World) bool {
-			evictions, err := after.TryDrain(ctx, []string{pod.Spec.NodeName}, pod)
+			evictions, err := after.TryDrain(ctx, nodes, pod)
 			return err == nil && b.passedIn(evictions)
 		},
 	})
@@ -73,26 +97,33 @@ func (adv *Adviser) AdviseAhead(ctx context.Context, w *whatif.World, b *Blocker
 
 // drainTrial is the drain by which a change is judged, where asking the budget does not tell.
 type drainTrial struct {
+	nodes    []string
 	cost     whatif.Effort
 	getsPast prove.Goal
 }
 
-// try keeps the first candidate that clears the blocker however ties fall, and harms nothing.
-func (adv *Adviser) try(ctx context.Context, w *whatif.World, b *Blocker, trial drainTrial) error {
-	for _, c := range b.candidates(w) {
-		goal := c.clears
-		if goal == nil {
-			if !adv.effort.Spend(trial.cost) {
-				// The next candidate gives up more, and is right only once this one has failed.
-				return nil
-			}
-			goal = trial.getsPast
+// goalOf is what a candidate must bring about.
+func (trial drainTrial) goalOf(c candidate) prove.Goal {
+	return func(after *whatif.World) bool {
+		if c.clears != nil && !c.clears(after) {
+			return false
 		}
-		result, err := adv.prover.From(w).Only(c.settles).Run(ctx, c.change, goal)
+		return !c.drainsAgain || trial.getsPast(after)
+	}
+}
+
+// try keeps the first candidate that clears the blocker however ties fall, with no more harm than it may do.
+func (adv *Adviser) try(ctx context.Context, w *whatif.World, b *Blocker, trial drainTrial) error {
+	for _, c := range b.candidates(w, trial.nodes) {
+		if c.drainsAgain && !adv.effort.Spend(trial.cost) {
+			// The next candidate gives up more, and is right only once this one has failed.
+			return nil
+		}
+		result, err := adv.prover.From(w).Only(c.settles...).Run(ctx, c.change, trial.goalOf(c))
 		if err != nil {
 			return err
 		}
-		if result.Certain() && result.Suits(prove.Routine) {
+		if result.Certain() && result.Suits(c.purpose) {
 			b.Proof = &Proof{remedy: c.remedy, result: result}
 			return nil
 		}
@@ -100,7 +131,7 @@ func (adv *Adviser) try(ctx context.Context, w *whatif.World, b *Blocker, trial 
 	return nil
 }
 
-// getsPast plays the drain again after a change. The budget must no longer stop it, and the new replicas must not
+// getsPast plays the drain again after a change. The budget must no longer stop it, and the new pods must not
 // take the room that other workloads had.
 func (a *Assessment) getsPast(ctx context.Context, changed *whatif.World, b *Blocker) bool {
 	w := changed.Fork()

@@ -35,7 +35,7 @@ type Assessment struct {
 
 // Assess drains the nodes of w, and says what that ran into. To keep w as it is, pass a fork.
 func Assess(ctx context.Context, w *whatif.World, nodes []string) (*Assessment, error) {
-	before := w.Fork()
+	before := forkForRemedies(w)
 	command := Command{Nodes: nodes}
 	if err := command.Play(ctx, w); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func Assess(ctx context.Context, w *whatif.World, nodes []string) (*Assessment, 
 
 // AssessUpgrade plays an upgrade on w, and says what its drains ran into.
 func AssessUpgrade(ctx context.Context, w *whatif.World, upgrade whatif.Upgrade) (*Assessment, whatif.Progress, error) {
-	before := w.Fork()
+	before := forkForRemedies(w)
 	progress, err := upgrade.Run(ctx, w, new(whatif.Effort(math.MaxInt)))
 	if err != nil {
 		return nil, progress, err
@@ -60,6 +60,13 @@ func AssessUpgrade(ctx context.Context, w *whatif.World, upgrade whatif.Upgrade)
 	// Every upgrade clears scratch space without asking.
 	a.Blockers = slices.DeleteFunc(a.Blockers, func(b Blocker) bool { return b.Scratch })
 	return a, progress, nil
+}
+
+// forkForRemedies keeps the cluster as it is before a drain. Remedies start from it alike, whatever course the drain takes.
+func forkForRemedies(w *whatif.World) *whatif.World {
+	before := w.Fork()
+	before.Chance().BreakTiesByName()
+	return before
 }
 
 // read compares a drained world with the one that it was.
@@ -104,7 +111,12 @@ func (a *Assessment) DeleteNodes(ctx context.Context) (*whatif.World, error) {
 	if err := without.Settle(ctx); err != nil {
 		return nil, err
 	}
-	a.Destinations = without.Destinations(a.before, a.nodes)
+	for i, d := range without.Destinations(a.before, a.nodes) {
+		// The drain itself does not get such a pod any further.
+		if d.Fate != report.FateMoves || !a.returns(a.Destinations[i]) {
+			a.Destinations[i] = d
+		}
+	}
 	a.Blockers = slices.DeleteFunc(a.Blockers, func(b Blocker) bool { return b.Reason == report.BlockerNoRoom })
 	a.Blockers = append(a.Blockers, a.noRoom()...)
 	return without, nil

@@ -24,6 +24,8 @@ type Blocker struct {
 	Pods []*corev1.Pod
 	// Scratch is set for local data that is probably not meant to last. It is worth a warning, and keeps no node.
 	Scratch bool
+	// Need is set for pods that are not drained themselves, and whose room the drain takes.
+	Need Need
 	// Refusal is set for one budget that allows no eviction.
 	Refusal *Refusal
 	// Proof is set once an Adviser has found a change that clears it.
@@ -125,29 +127,31 @@ func keptData(state *cluster.State, pod *corev1.Pod) []string {
 
 // Spared reports whether Cluster Autoscaler's marks on its pods say that what would be lost may be.
 func (b Blocker) Spared() bool {
-	if b.Reason != report.BlockerNoController && b.Reason != report.BlockerLocalData {
-		return false
-	}
-	return lists.Every(b.Pods, func(pod *corev1.Pod) bool {
-		if b.Reason == report.BlockerNoController {
-			return pod.Annotations[provider.SafeToEvict] == "true"
-		}
+	return lists.Every(b.Pods, b.spares)
+}
+
+func (b Blocker) spares(pod *corev1.Pod) bool {
+	switch b.Reason {
+	case report.BlockerNoController:
+		return pod.Annotations[provider.SafeToEvict] == "true"
+	case report.BlockerLocalData:
 		return lists.Every(b.volumes, func(volume string) bool { return provider.SparesVolume(pod, volume) })
-	})
+	}
+	return false
 }
 
 // Objects lists what the blocker involves, beginning with what it is about.
 func (b Blocker) Objects() []report.Ref {
-	involved := workload.RefsOfShares(workload.NewIndex(b.state).Shares(b.Pods))
-	switch b.Reason {
-	case report.BlockerBudget:
+	involved := workload.RefsOfShares(b.shares())
+	switch {
+	case b.Reason == report.BlockerBudget:
 		for _, pod := range b.Refusal.unscaled {
 			involved = append(involved, b.state.RootOwner(pod))
 		}
 		return lists.Distinct([]report.Ref{b.Object}, involved)
-	case report.BlockerMultipleBudgets:
+	case b.Reason == report.BlockerMultipleBudgets:
 		return append(cluster.RefsOf(b.budgets), involved...)
-	case report.BlockerNodeDown, report.BlockerTerminating:
+	case b.isStuck() || b.Need == NodeIsDown:
 		for _, node := range diagnose.NodesOf(b.Pods) {
 			involved = append(involved, cluster.Node.Ref("", node))
 		}
@@ -155,14 +159,11 @@ func (b Blocker) Objects() []report.Ref {
 	return involved
 }
 
-var codes = map[report.BlockerReason]report.Code{
-	report.BlockerBudget:          report.BudgetBlocksDrain,
-	report.BlockerMultipleBudgets: report.MultipleBudgets,
-	report.BlockerNodeDown:        report.StuckTerminating,
-	report.BlockerTerminating:     report.StuckTerminating,
-	report.BlockerNoRoom:          report.ReplacementsDoNotFit,
-	report.BlockerNoController:    report.Unowned,
-	report.BlockerLocalData:       report.LocalDataLost,
+func (b Blocker) shares() []workload.Share { return workload.NewIndex(b.state).Shares(b.Pods) }
+
+// isStuck reports whether it consists of pods that are deleted, and never go.
+func (b Blocker) isStuck() bool {
+	return b.Reason == report.BlockerNodeDown || b.Reason == report.BlockerTerminating
 }
 
 // Stops reports whether a drain never ends because of it.
@@ -176,16 +177,16 @@ func (b Blocker) Stops() bool {
 
 // Finding reports the blocker as a warning, to a reader who is looking at namespace.
 func (b Blocker) Finding(namespace string, shell kubectl.Shell) report.Finding {
-	words := b.words(namespace)
-	f := codes[b.Reason].Finding(words.message, words.remedy, b.Objects()...)
+	f := b.finding(namespace)
 	f.Severity = report.Warning
-	f.Summary = words.lead
-	if b.Refusal != nil {
-		f.Causes = []report.Cause{b.Refusal.Cause.Of(b.Object.Name)}
+	if b.Reason == report.BlockerLocalData {
+		b.Proof = b.copyData()
 	}
 	switch {
 	case b.Proof != nil:
-		b.Proof.attach(&f, shell)
+		b.Proof.Attach(&f, shell)
+	case b.Reason == report.BlockerTerminating:
+		f.Commands = []string{b.lookAtStuck(shell)}
 	case b.Reason == report.BlockerNoRoom && b.newNode == newNodeFails:
 		f.Commands = []string{shell.Ask("why", b.Object, "--drain", "node/"+b.Pods[0].Spec.NodeName)}
 	}
@@ -210,11 +211,12 @@ func (b Blocker) Entries(shell kubectl.Shell) []report.Blocker {
 func (b Blocker) entry(object report.Ref, shell kubectl.Shell) report.Blocker {
 	f := b.Finding("", shell)
 	entry := report.Blocker{
-		Reason: b.Reason, Object: object, Summary: b.words("").summary,
+		Reason: b.Reason, Object: object, Summary: b.summary(),
 		Message: f.Message, Remedy: f.Remedy, Commands: f.Commands, Harm: f.Harm,
 	}
 	// It is not for what they are that the pods of a silent node hold it, and a terminating pod is not counted as its own.
-	if b.Reason != report.BlockerNodeDown && b.Reason != report.BlockerTerminating {
+	// Those that need its room are not on it.
+	if !b.isStuck() && b.Need == NoNeed {
 		entry.Pods = cluster.RefsOf(b.Pods)
 	}
 	return entry

@@ -18,6 +18,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
@@ -27,27 +28,38 @@ import (
 // candidate is a change that may clear a blocker.
 type candidate struct {
 	change action.Action
-	// changes is the object that it edits.
-	changes cluster.Object
-	// settles is the workload whose pods it changes, or else the budget.
-	settles report.Ref
-	// remedy says what to do, in one sentence.
+	// settles holds the workloads whose pods it changes, or else the budget.
+	settles []report.Ref
+	// remedy says what to do.
 	remedy string
+	// purpose says how much harm it may do.
+	purpose prove.Purpose
 	// clears reports whether it has worked. It is nil for a change that only a drain can judge.
 	clears func(after *whatif.World) bool
+	// drainsAgain is set if the drain must also be played after it.
+	drainsAgain bool
 }
 
-// candidates lists the changes to try, beginning with the one that keeps most of what the budget was meant to protect.
-func (b Blocker) candidates(w *whatif.World) []candidate {
+// candidates lists the changes to try ahead of a drain of these nodes. For a budget, it begins with the one that keeps
+// most of what the budget was meant to protect.
+func (b Blocker) candidates(w *whatif.World, drained []string) []candidate {
 	var all []candidate
 	switch b.Reason {
 	case report.BlockerBudget:
 		all = slices.Concat(b.leaveOutUnscaled(), b.evictUnready(), b.addReplicas(), b.allowOne())
 	case report.BlockerMultipleBudgets:
 		all = b.leaveOutShared(w)
+	case report.BlockerNodeDown, report.BlockerTerminating:
+		all = b.forceDelete()
+	case report.BlockerNoController:
+		all = b.recreateElsewhere(w, drained)
 	}
-	// An operator would undo the change, also one that is not marked as the object's controller.
-	return lists.Filter(all, func(c candidate) bool { return len(c.changes.GetOwnerReferences()) == 0 })
+	return lists.Filter(all, func(c candidate) bool { return len(prove.Operators(b.state, c.change)) == 0 })
+}
+
+// operatorsOf names the owners that would undo any change to obj.
+func operatorsOf(state *cluster.State, obj cluster.Object) []report.Ref {
+	return prove.Operators(state, action.Edit(cluster.RefOf(obj)))
 }
 
 func patchSpec(obj cluster.Object, spec string) action.Action {
@@ -70,8 +82,7 @@ func (b Blocker) evictUnready() []candidate {
 	}
 	return []candidate{{
 		change:  patchSpec(budget, `{"unhealthyPodEvictionPolicy":"AlwaysAllow"}`),
-		changes: budget,
-		settles: b.Object,
+		settles: []report.Ref{b.Object},
 		remedy:  fmt.Sprintf("Let %s allow the eviction of pods that are not ready.", phrase.Short(b.Object)),
 		clears:  b.evictable,
 	}}
@@ -86,8 +97,7 @@ func (b Blocker) allowOne() []candidate {
 	}
 	return []candidate{{
 		change:  patchSpec(r.Budget, `{"minAvailable":null,"maxUnavailable":1}`),
-		changes: r.Budget,
-		settles: b.Object,
+		settles: []report.Ref{b.Object},
 		remedy: fmt.Sprintf("Let %s allow one eviction at a time, if the application can do without one pod.",
 			phrase.Short(b.Object)),
 		clears: b.evictable,
@@ -107,8 +117,7 @@ func (b Blocker) leaveOutUnscaled() []candidate {
 	}
 	return []candidate{{
 		change:  narrow(r.Budget, requirement),
-		changes: r.Budget,
-		settles: b.Object,
+		settles: []report.Ref{b.Object},
 		remedy: fmt.Sprintf("Narrow %s, so that it leaves out the pods of %s and can be counted again.",
 			phrase.Short(b.Object), r.unscaledWorkloads()),
 		clears: func(after *whatif.World) bool {
@@ -147,8 +156,7 @@ func (b Blocker) leaveOutShared(w *whatif.World) []candidate {
 	}
 	return []candidate{{
 		change:  narrow(wide, requirement),
-		changes: wide,
-		settles: b.Object,
+		settles: []report.Ref{b.Object},
 		remedy:  fmt.Sprintf("Narrow %s, so that each pod has one budget.", phrase.Short(b.Object)),
 		clears: func(after *whatif.World) bool {
 			return lists.Every(b.Pods, func(pod *corev1.Pod) bool {

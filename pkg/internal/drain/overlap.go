@@ -26,7 +26,7 @@ func OfBudgets(w *whatif.World, pods []*corev1.Pod) (b Blocker, refuses bool) {
 		case allowed:
 		case len(budgets) > 1:
 			count := func(budget *eviction.Budget) int { return len(w.PodsUnder(budget)) }
-			return OfSeveralBudgets(w.State(), budgets, ToNarrow(budgets, count), pods), true
+			return OfSeveralBudgets(w.State(), budgets, ToNarrow(w.State(), budgets, count), pods), true
 		default:
 			return OfBudget(w.State(), budgets[0], w.PodsUnder(budgets[0]), pods), true
 		}
@@ -41,52 +41,45 @@ func OfSeveralBudgets(state *cluster.State, budgets []*eviction.Budget, narrow r
 
 // ToNarrow picks, of budgets that cover the same pods, the one to change: that with the most pods, or else with the
 // shortest selector. It passes over one that an operator would put back.
-func ToNarrow(budgets []*eviction.Budget, countPods func(*eviction.Budget) int) report.Ref {
+func ToNarrow(state *cluster.State, budgets []*eviction.Budget, countPods func(*eviction.Budget) int) report.Ref {
 	requirements := func(budget *eviction.Budget) int {
 		all, _ := selectors.Of(budget).Requirements()
 		return len(all)
 	}
-	editable := lists.Filter(budgets, func(budget *eviction.Budget) bool { return len(budget.OwnerReferences) == 0 })
+	editable := lists.Filter(budgets, func(budget *eviction.Budget) bool { return len(operatorsOf(state, budget)) == 0 })
 	widest := slices.MaxFunc(lists.OrElse(editable, budgets), func(a, b *eviction.Budget) int {
 		return cmp.Or(countPods(a)-countPods(b), requirements(b)-requirements(a))
 	})
 	return cluster.RefOf(widest)
 }
 
-// MultipleBudgets reports pods that all of budgets select, to a reader who is looking at namespace.
-func MultipleBudgets(namespace string, budgets []*eviction.Budget, narrow report.Ref, shares []workload.Share) report.Finding {
+// Overlap is pods, now or to come, that several budgets select.
+type Overlap struct {
+	State   *cluster.State
+	Budgets []*eviction.Budget
+	// Narrow is the budget to change.
+	Narrow report.Ref
+	Shares []workload.Share
+}
+
+func (b Blocker) overlap() Overlap {
+	return Overlap{State: b.state, Budgets: b.budgets, Narrow: b.Object, Shares: b.shares()}
+}
+
+// Finding reports the overlap to a reader who is looking at namespace.
+func (o Overlap) Finding(namespace string) report.Finding {
 	var covers []string
-	atOwner := ""
-	for _, budget := range budgets {
+	remedy := "Narrow " + phrase.Short(o.Narrow) + ", so that each pod has one budget."
+	for _, budget := range o.Budgets {
 		ref := cluster.RefOf(budget)
 		covers = append(covers, fmt.Sprintf("%s (%s)", phrase.Short(ref), selectors.Written(selectors.Of(budget))))
-		if ref == narrow {
-			atOwner = changeAtOwner(budget)
+		if ref == o.Narrow {
+			remedy += changeAtOwner(o.State, budget)
 		}
 	}
-	remedy := "Narrow " + phrase.Short(narrow) + ", so that each pod has one budget." + atOwner
 	return report.MultipleBudgets.Explained(
-		workload.DescribeShares(shares)+within(namespace, narrow)+" cannot be evicted.",
+		workload.DescribeShares(o.Shares)+within(namespace, o.Narrow)+" cannot be evicted.",
 		fmt.Sprintf("%s %s match, and eviction refuses a pod that has more than one budget, so a drain stops here.",
 			phrase.Few(covers), phrase.BothOrAll(len(covers))),
-		remedy, append(cluster.RefsOf(budgets), workload.RefsOfShares(shares)...)...)
-}
-
-// AsBudgetFinding reports several budgets under the code of a single one, which holds whenever eviction refuses a pod.
-func (b Blocker) AsBudgetFinding(subject report.Ref) report.Finding {
-	refs := cluster.RefsOf(b.budgets)
-	message := fmt.Sprintf("%s cover the same pods of %s, so none can be evicted.",
-		phrase.And(phrase.Shorts(refs)), phrase.Short(b.state.RootOwner(b.Pods[0])))
-	return report.BudgetBlocksDrain.Finding(message, "Leave each pod one budget.", slices.Insert(refs, 0, subject)...)
-}
-
-// changeAtOwner names the operator that would undo a change to obj, in a sentence that begins with a space.
-// It need not be marked as the controller: some operators set a plain owner.
-func changeAtOwner(obj cluster.Object) string {
-	owners := obj.GetOwnerReferences()
-	if len(owners) == 0 {
-		return ""
-	}
-	return fmt.Sprintf(" %s %s sets %s and would undo an edit, so make the change there.",
-		owners[0].Kind, owners[0].Name, phrase.Short(cluster.RefOf(obj)))
+		remedy, append(cluster.RefsOf(o.Budgets), workload.RefsOfShares(o.Shares)...)...)
 }

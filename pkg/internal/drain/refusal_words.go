@@ -2,6 +2,7 @@ package drain
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,22 +13,30 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-func (b Blocker) budgetWords(namespace string) words {
+func (b Blocker) budgetFinding(namespace string) report.Finding {
 	r := b.Refusal
-	w := words{summary: phrase.Short(b.Object) + " allows no eviction", remedy: r.remedy()}
+	remedy := r.remedy()
 	switch node := b.Pods[0].Spec.NodeName; b.newNode {
 	case newNodeHelps:
-		w.remedy = fmt.Sprintf("Add a node first: with one more like %s, the drain gets past the budget.", node)
+		remedy = fmt.Sprintf("Add a node first: with one more like %s, the drain gets past the budget.", node)
 	case newNodeFails:
-		w.remedy = fmt.Sprintf("See first what keeps those replacements off the other nodes: one more like %s is not enough.", node)
+		remedy = fmt.Sprintf("See first what keeps those replacements off the other nodes: one more like %s is not enough.", node)
 	}
-	w.lead = phrase.ShortFrom(namespace, b.Object) + " allows no eviction"
+	summary := phrase.ShortFrom(namespace, b.Object) + " allows no eviction"
 	if r.Cause == report.ReasonUsedUp || r.Cause == report.ReasonUsedUpForRoom {
-		w.lead += " once the first pods have gone"
+		summary += " once the first pods have gone"
 	}
-	w.lead += "."
-	w.message = w.lead + " " + r.reason()
-	return w
+	f := report.BudgetBlocksDrain.Explained(summary+".", r.reason(), remedy, b.Objects()...)
+	f.Causes = []report.Cause{r.Cause.Of(b.Object.Name)}
+	return f
+}
+
+// AsBudgetFinding reports several budgets under the code of a single one, which holds whenever eviction refuses a pod.
+func (b Blocker) AsBudgetFinding(subject report.Ref) report.Finding {
+	refs := cluster.RefsOf(b.budgets)
+	message := fmt.Sprintf("%s cover the same pods of %s, so none can be evicted.",
+		phrase.And(phrase.Shorts(refs)), phrase.Short(b.state.RootOwner(b.Pods[0])))
+	return report.BudgetBlocksDrain.Finding(message, "Leave each pod one budget.", slices.Insert(refs, 0, subject)...)
 }
 
 // reason is the cause in whole sentences.
@@ -69,11 +78,11 @@ func (r *Refusal) remedy() string {
 	switch r.Cause {
 	case report.ReasonUncountable:
 		if len(r.unscaled) > 0 && len(r.unscaled) < len(r.selected) {
-			return "Narrow its selector to leave those pods out, or give it " + wholeNumber + changeAtOwner(r.Budget)
+			return "Narrow its selector to leave those pods out, or give it " + wholeNumber + changeAtOwner(r.state, r.Budget)
 		}
-		return "Give it " + wholeNumber + changeAtOwner(r.Budget)
+		return "Give it " + wholeNumber + changeAtOwner(r.state, r.Budget)
 	case report.ReasonExpectsNoPods:
-		return "Give it " + wholeNumber + changeAtOwner(r.Budget)
+		return "Give it " + wholeNumber + changeAtOwner(r.state, r.Budget)
 	case report.ReasonPicksByRole:
 		owner := phrase.Short(r.state.RootOwner(r.active()[0]))
 		if !r.MayFailOver() {
@@ -106,7 +115,7 @@ func (r *Refusal) relaxRemedy() string {
 	default:
 		remedy = "A drain has to stop its only pod. Choose a time for the pause, and set maxUnavailable: 1 instead."
 	}
-	return remedy + changeAtOwner(r.Budget)
+	return remedy + changeAtOwner(r.state, r.Budget)
 }
 
 // hasScale reports whether the pod's controller is known to have a number of replicas.

@@ -20,7 +20,7 @@ func (b Blocker) addReplicas() []candidate {
 		return nil
 	}
 	scaled := r.scaled()
-	if scaled == nil || !interchangeable(b.state, scaled, r.active()[0]) || len(scaled.GetOwnerReferences()) > 0 {
+	if scaled == nil || !interchangeable(b.state, scaled, r.active()[0]) || len(operatorsOf(b.state, scaled)) > 0 {
 		return nil
 	}
 	more := replicasToAdd(r.Budget.Spec.MinAvailable, int(r.Budget.Status.ExpectedPods))
@@ -31,9 +31,9 @@ func (b Blocker) addReplicas() []candidate {
 	replicas := cluster.SpecOf(scaled).Replicas + more
 	patch, _ := action.AtLeast(b.state, ref, replicas)
 	c := candidate{
-		change:  patch,
-		changes: b.state.Get(patch.Object),
-		settles: ref,
+		change:      patch,
+		settles:     []report.Ref{ref},
+		drainsAgain: true,
 		remedy: fmt.Sprintf("Add %s first. With %d replicas of %s, a drain gets past the budget.",
 			phrase.Agree(more, "a replica", phrase.Count(more, "replica")), replicas, phrase.Short(ref)),
 	}

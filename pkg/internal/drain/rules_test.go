@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/clustertest"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/eviction"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -116,6 +117,20 @@ func TestTheCauseOfARefusal(t *testing.T) {
 		}}
 		if got := OfBudget(cluster.New(time.Time{}), budget, nil, nil).Refusal.Cause; got != tc.want {
 			t.Errorf("%+v: got %s", tc, got)
+		}
+	}
+}
+
+func TestWhichNodesAreDeparting(t *testing.T) {
+	for node, want := range map[string]bool{
+		"":                              false,
+		", spec: {unschedulable: true}": false,
+		", down: true":                  true,
+		", spec: {taints: [{key: ToBeDeletedByClusterAutoscaler, effect: NoSchedule}]}": true,
+	} {
+		state := clustertest.State(t, "{kind: Node, name: n1"+node+"}")
+		if got := departing(state.Nodes.Get("", "n1")); got != want {
+			t.Errorf("n1%s: got %t", node, got)
 		}
 	}
 }

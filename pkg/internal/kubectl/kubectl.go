@@ -16,6 +16,8 @@ type Shell struct {
 	Connection []string
 	// Source holds the plugin's own flags that a follow-up question needs, such as --snapshot.
 	Source []string
+	// Inputs holds those of them that say what is read. The others are for commands that simulate.
+	Inputs []string
 }
 
 // Command writes `kubectl ARGS`, with -n unless namespace is "".
@@ -43,6 +45,11 @@ func (s Shell) On(verb string, object report.Ref, args ...string) string {
 // Ask writes a follow-up question to this plugin about object.
 func (s Shell) Ask(subcommand string, object report.Ref, args ...string) string {
 	return s.On("placement "+subcommand, object, slices.Concat(args, s.Source)...)
+}
+
+// AskOwners writes the follow-up question who-owns, which simulates nothing and so takes no what-if but -f.
+func (s Shell) AskOwners(object report.Ref) string {
+	return s.On("placement who-owns", object, s.Inputs...)
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)

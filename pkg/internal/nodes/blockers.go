@@ -1,7 +1,6 @@
 package nodes
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -68,7 +67,7 @@ func (in *inquiry) gatherBlockers(s *subject) {
 		b.Drain = true
 		s.blockers.add(b)
 	}
-	for _, b := range s.ofDrain {
+	for _, b := range slices.Concat(s.ofDrain, s.crowdedOut) {
 		if b.Scratch || s.spares(b) {
 			continue
 		}
@@ -77,12 +76,6 @@ func (in *inquiry) gatherBlockers(s *subject) {
 			entry.ScaleDown = in.holdsAutoscaler(s, b.Reason, b.Pods...)
 			s.blockers.add(entry)
 		}
-	}
-	for _, pod := range s.crowdedOut {
-		entry := in.crowdedOutBlocker(pod)
-		entry.Drain = true
-		entry.ScaleDown = in.holdsAutoscaler(s, entry.Reason, pod)
-		s.blockers.add(entry)
 	}
 	s.blockers.add(s.ofAutoscaler...)
 }
@@ -106,21 +99,32 @@ func volumesNamed(volumes []string) string {
 	return phrase.Agree(len(volumes), "volume ", "volumes ") + phrase.Few(volumes)
 }
 
-// markOn says who on the node asks any autoscaler to be left alone, or returns "".
-func markOn(s *subject, now time.Time) string {
+// mark is an annotation with which a node or a pod asks any autoscaler to be left alone.
+type mark struct {
+	on  report.Ref
+	key string
+	// value is set where the key alone does not say that.
+	value string
+}
+
+func (m *mark) String() string {
+	return phrase.ShortFrom("", m.on) + " has " + m.key + phrase.Prefixed("=", m.value)
+}
+
+// markOn returns the first mark on the node or its pods, or nil.
+func markOn(s *subject, now time.Time) *mark {
 	for _, key := range []string{provider.DoNotDisrupt, provider.ScaleDownDisabled} {
 		if s.node.Annotations[key] == "true" {
-			return s.node.Name + " has " + key
+			return &mark{on: cluster.RefOf(s.node), key: key}
 		}
 	}
 	for _, pod := range s.leaving {
 		if holds, _ := provider.Undisruptable(pod, now); holds {
-			return phrase.ShortFrom("", cluster.RefOf(pod)) + " has " + provider.DoNotDisrupt
+			return &mark{on: cluster.RefOf(pod), key: provider.DoNotDisrupt}
 		}
 		if provider.UnsafeToEvict(pod) {
-			return fmt.Sprintf("%s has %s=%s",
-				phrase.ShortFrom("", cluster.RefOf(pod)), provider.SafeToEvict, pod.Annotations[provider.SafeToEvict])
+			return &mark{on: cluster.RefOf(pod), key: provider.SafeToEvict, value: pod.Annotations[provider.SafeToEvict]}
 		}
 	}
-	return ""
+	return nil
 }

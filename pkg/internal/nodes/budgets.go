@@ -55,6 +55,6 @@ func (b *budgets) spentBudget(budget *eviction.Budget, pod *corev1.Pod) report.B
 
 // multipleBudgets is the blocker of a pod that has more than one budget.
 func (b *budgets) multipleBudgets(all []*eviction.Budget, pod *corev1.Pod) report.Blocker {
-	narrow := drain.ToNarrow(all, func(budget *eviction.Budget) int { return b.index.Count(budget) })
+	narrow := drain.ToNarrow(b.state, all, func(budget *eviction.Budget) int { return b.index.Count(budget) })
 	return drain.OfSeveralBudgets(b.state, all, narrow, []*corev1.Pod{pod}).Entries(b.shell)[0]
 }

@@ -3,7 +3,4 @@
 // A subject is a node in question. A removal is the drain of some nodes and then their deletion; package drain says
 // what that runs into. A blocker keeps a node from a drain, from its autoscaler, or from both. A removal is free if
 // it costs no more than restarts.
-//
-// A departing node is down or being removed already, so its pods will need room soon. A pod is crowded out if it
-// waits or is on such a node, and finds room only while the subject stays.
 package nodes

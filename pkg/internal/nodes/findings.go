@@ -22,18 +22,12 @@ func (in *inquiry) findingsOf(s *subject, n *report.NodeStatus) []report.Finding
 	if !in.troubled(s.node) {
 		findings = in.exam.Down([]*corev1.Node{s.node}) // It is joining or being removed, or its loss is only supposed.
 	}
-	for _, b := range lists.Except(s.ofDrain, s.spares) {
+	for _, b := range append(lists.Except(s.ofDrain, s.spares), s.crowdedOut...) {
 		f := b.Finding("", in.q.Shell)
 		f.Objects = lists.Distinct(f.Objects, []report.Ref{node})
 		if b.Reason == report.BlockerMultipleBudgets {
 			f.Severity = report.Error
 		}
-		findings = append(findings, f)
-	}
-	for _, pod := range s.crowdedOut {
-		b := in.crowdedOutBlocker(pod)
-		f := report.ReplacementsDoNotFit.Finding(b.Message, b.Remedy, b.Object, node)
-		f.Severity = report.Warning
 		findings = append(findings, f)
 	}
 	if harm := whatif.BeyondRestarts(n.Harm); len(harm) > 0 {

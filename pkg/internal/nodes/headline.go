@@ -16,8 +16,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// summary is the answer for one node.
-func summary(q *question.Question, s *subject, n *report.NodeStatus) string {
+// summary is the answer for one node. caveat is what is amiss with where its pods would go, or "".
+func summary(q *question.Question, s *subject, n *report.NodeStatus, caveat string) string {
 	states := slices.Clone(n.States)
 	if room := fullest(n.Room); !room.Unknown {
 		states = append(states, fmt.Sprintf("%d%% requested", room.Percent))
@@ -35,8 +35,12 @@ func summary(q *question.Question, s *subject, n *report.NodeStatus) string {
 		return fmt.Sprintf("%s stays, as %s does not remove it: %s.", start, n.Autoscaler, holders(n))
 	case len(harm) > 0:
 		return fmt.Sprintf("%s can be drained, but then %s.", start, phrase.Harm("", harm[0]))
+	case caveat != "" && !s.doubted:
+		return fmt.Sprintf("%s can be drained, but %s.", start, caveat)
 	case !n.Removable:
 		return start + " has no known blocker, but some things could not be checked."
+	case s.mark != nil:
+		return fmt.Sprintf("%s can be drained, but %s is marked not to be disrupted.", start, phrase.ShortFrom("", s.mark.on))
 	case len(n.Moves) == 0:
 		return start + " is free to go: no pod has to move."
 	}

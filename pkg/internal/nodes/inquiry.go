@@ -30,12 +30,8 @@ type inquiry struct {
 	// flags are Cluster Autoscaler's, and devices holds the deviceShares that it goes by.
 	flags   func() provider.Flags
 	devices func() map[string]float64
-	// waiting holds the pods that have no node yet.
-	waiting []*corev1.Pod
-	// departing names the nodes that are down or going anyway.
-	departing []string
-	// unplacedAnyway counts, by workload, the pods that have no node once those are gone.
-	unplacedAnyway func() (map[report.Ref]int, error)
+	demand  *drain.Demand
+	courses *drain.CourseFinder
 
 	prover  *prove.Prover
 	adviser *drain.Adviser
@@ -48,16 +44,10 @@ func newInquiry(ctx context.Context, q *question.Question) *inquiry {
 		q: q, state: q.State, exam: diagnose.NewExaminer(q.World, q.WhatIf, q.Shell),
 		budgets: newBudgets(q.State, q.Shell), pools: newKarpenterPools(q.State),
 		prover: prove.New(q.World), adviser: drain.NewAdviser(prove.New(q.World)),
+		demand: drain.NewDemand(ctx, q.World), courses: drain.NewCourseFinder(),
 	}
 	in.flags = q.World.Cloud().Autoscalers().Flags
 	in.devices = sync.OnceValue(func() map[string]float64 { return deviceShares(q.State) })
-	in.departing = cluster.Names(lists.Filter(q.State.Nodes.In(""), departing))
-	in.unplacedAnyway = sync.OnceValues(func() (map[report.Ref]int, error) { return in.countUnplacedAnyway(ctx) })
-	for pod := range q.State.Pods.All() {
-		if cluster.Waiting(pod) && !cluster.TiedToNode(pod) {
-			in.waiting = append(in.waiting, pod)
-		}
-	}
 	return in
 }
 
@@ -68,6 +58,8 @@ type subject struct {
 	// pods are the active ones, and leaving those of them that do not just end with the node.
 	pods, leaving []*corev1.Pod
 	room          []report.Room
+	// mark is the request to be left alone that the node or one of its pods has, or nil.
+	mark *mark
 	// ofDrain is foreseen at first, and is what the drain ran into once that has been simulated.
 	ofDrain      []drain.Blocker
 	ofAutoscaler []report.Blocker
@@ -78,7 +70,9 @@ type subject struct {
 	tried, doubted bool
 	moves          []report.Relocation
 	harm           []report.Harm
-	crowdedOut     []*corev1.Pod
+	crowdedOut     []drain.Blocker
+	// faulty holds the nodes that report a problem, and would take its pods.
+	faulty []*corev1.Node
 }
 
 // subject finds out all about a node that needs no simulation.
@@ -88,6 +82,7 @@ func (in *inquiry) subject(node *corev1.Node) *subject {
 	all := scheduler.On(node.Name).Pods()
 	s.pods = lists.Filter(all, cluster.Active)
 	s.leaving = lists.Except(s.pods, cluster.TiedToNode)
+	s.mark = markOn(s, in.state.Now)
 	s.ofDrain = drain.Foresee(in.state, all)
 	var ofAutoscaler []report.Blocker
 	switch s.autoscaler {
@@ -112,7 +107,7 @@ func (s *subject) verdict() report.NodeVerdict {
 		return report.NodeNotTried
 	case len(whatif.BeyondRestarts(s.harm)) > 0:
 		return report.NodeHarmful
-	case s.doubted:
+	case s.doubted || len(s.faulty) > 0:
 		return report.NodeUnknown
 	}
 	return report.NodeFree
@@ -147,7 +142,7 @@ func (in *inquiry) noteAssumptions(s *subject) {
 	case s.autoscaler == provider.Karpenter && s.blockers.has(report.BlockerNoRoom):
 		in.gap(report.GapScaleDown, "Karpenter may replace a node with a cheaper one, but the API shows no prices")
 	}
-	if mark := markOn(s, in.state.Now); mark != "" && len(in.q.Scope.Targets) > 0 && s.verdict() == report.NodeFree {
-		in.gap(report.GapAnnotations, "%s, which a drain ignores, and no autoscaler that heeds it is known here", mark)
+	if s.mark != nil && len(in.q.Scope.Targets) > 0 && s.verdict() == report.NodeFree {
+		in.gap(report.GapAnnotations, "%s, which a drain ignores, and no autoscaler that heeds it is known here", s.mark)
 	}
 }

@@ -49,7 +49,7 @@ func addLosses(ctx context.Context, start *whatif.World, pools []report.PoolSumm
 			turns = max(turns, count)
 		}
 	}
-	if !start.State().Knows(cluster.Pod, "") {
+	if !start.State().Knows(cluster.Pod, "") || !start.State().Knows(cluster.Node, "") {
 		turns = 0
 	}
 	for turn := range turns {

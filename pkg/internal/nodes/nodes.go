@@ -56,7 +56,11 @@ func Why(ctx context.Context, q *question.Question) (*report.Report, error) {
 
 // explain finds out all about a node that was named, including what costs too much to work out for every node.
 func (in *inquiry) explain(ctx context.Context, s *subject) (report.NodeStatus, error) {
-	r, err := in.try(ctx, s)
+	course, err := in.likeliest(ctx, s)
+	if err != nil {
+		return report.NodeStatus{}, err
+	}
+	r, err := in.try(ctx, s, course)
 	if err != nil {
 		return report.NodeStatus{}, err
 	}
@@ -77,7 +81,7 @@ func (in *inquiry) explain(ctx context.Context, s *subject) (report.NodeStatus, 
 	if drained := s.node.Spec.Unschedulable && len(s.leaving) == 0; status.Removable && !drained {
 		status.Commands = in.commands(r)
 	}
-	status.Summary = summary(in.q, s, &status)
+	status.Summary = summary(in.q, s, &status, r.assessment.Caveat(""))
 	return status, nil
 }
 
@@ -90,6 +94,7 @@ func List(ctx context.Context, q *question.Question) (*report.Report, error) {
 	// The inquiry turns the node autoscalers off, but they do answer a loss.
 	beforeLoss := q.World.Fork()
 	in := newInquiry(ctx, q)
+	in.courses = drain.NewSurveyCourseFinder(q.World)
 	subjects := lists.Map(nodes, in.subject)
 	search := newSearch(in)
 	together, err := search.together(ctx, subjects)
@@ -104,8 +109,9 @@ func List(ctx context.Context, q *question.Question) (*report.Report, error) {
 	if together != nil {
 		r.Removable = together.nodes
 		r.Removal = &report.Removal{
-			Restarts: len(together.assessment.Destinations), Waiting: len(in.waiting), Departing: len(in.departingPods(together)),
-			Commands: in.commands(together), Overrides: together.command.Overrides,
+			Restarts: len(together.assessment.Destinations), Waiting: len(in.demand.Waiting),
+			Departing: len(in.demand.DepartingPods(together.nodes)),
+			Commands:  in.commands(together), Overrides: together.command.Overrides,
 			Harm: append([]report.Harm{}, together.harm...),
 		}
 	}

@@ -27,7 +27,7 @@ type removal struct {
 	drained, world *whatif.World
 	harm           []report.Harm
 	// crowdedOut holds the pods that wait or are about to lose their node, and will get one only while these stay.
-	crowdedOut []*corev1.Pod
+	crowdedOut []drain.Blocker
 	// doubted is set if what was not read might overturn a success.
 	doubted bool
 
@@ -38,9 +38,9 @@ type removal struct {
 }
 
 // remove plays a removal on a fork of base.
-func (in *inquiry) remove(ctx context.Context, base *whatif.World, nodes ...string) (*removal, error) {
+func (in *inquiry) remove(ctx context.Context, base *whatif.World, course drain.Course, nodes ...string) (*removal, error) {
 	drained := base.Fork()
-	a, err := drain.Assess(ctx, drained, nodes)
+	a, err := course.Assess(ctx, drained, nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (in *inquiry) remove(ctx context.Context, base *whatif.World, nodes ...stri
 		r.harm = harm
 	}
 	r.doubted = in.doubts(r)
-	r.crowdedOut, err = in.crowdedOut(ctx, r)
+	r.crowdedOut, err = in.demand.CrowdedOut(ctx, a, world)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,8 @@ func (r *removal) free() bool {
 		return b.Stops() || b.Reason == report.BlockerNoRoom
 	})
 	harmful := len(r.crowdedOut) > 0 || len(whatif.BeyondRestarts(r.harm)) > 0
-	return !held && !harmful && !r.doubted && !r.byChance
+	unsure := r.doubted || r.byChance || len(r.assessment.FaultyDestinations()) > 0
+	return !held && !harmful && !unsure
 }
 
 // prove has the prover judge a free removal from the question's own World, and adds the harm that may come when the
@@ -85,11 +86,10 @@ func (in *inquiry) prove(ctx context.Context, r *removal) error {
 	if !r.free() {
 		return nil
 	}
-	foreseen, err := in.withoutDeparting(ctx, r.world)
+	maxUnplaced, err := in.demand.CountUnplacedLater(ctx, r.world)
 	if err != nil {
 		return err
 	}
-	maxUnplaced := len(unplacedIn(foreseen))
 	earlier := len(in.q.World.Evictions())
 	endsWell := func(drained *whatif.World) bool {
 		if drained == r.drained {
@@ -98,8 +98,11 @@ func (in *inquiry) prove(ctx context.Context, r *removal) error {
 		if outcome, _ := drained.Evictions()[earlier:].Outcome(); outcome == report.DrainBlocked {
 			return false
 		}
-		later, err := in.withoutDeparting(ctx, drained, r.nodes...)
-		return err == nil && len(unplacedIn(later)) <= maxUnplaced
+		if len(drain.FaultyDestinations(in.state, r.nodes, drained.Destinations(in.q.World, r.nodes))) > 0 {
+			return false
+		}
+		unplaced, err := in.demand.CountUnplacedLater(ctx, drained, r.nodes...)
+		return err == nil && unplaced <= maxUnplaced
 	}
 	r.command = drain.CommandFor(in.q.World, r.nodes...)
 	r.proof = in.prover.Judge(r.command, r.drained, endsWell)
@@ -120,9 +123,14 @@ func (in *inquiry) commands(r *removal) []string {
 	return r.proof.Script(in.q.Shell)
 }
 
+// likeliest finds the course on which the drain of one node ends as it most often does.
+func (in *inquiry) likeliest(ctx context.Context, s *subject) (drain.Course, error) {
+	return in.courses.Likeliest(ctx, in.q.World, []string{s.node.Name})
+}
+
 // try simulates the removal of one node, and notes what that runs into.
-func (in *inquiry) try(ctx context.Context, s *subject) (*removal, error) {
-	r, err := in.remove(ctx, in.q.World, s.node.Name)
+func (in *inquiry) try(ctx context.Context, s *subject, course drain.Course) (*removal, error) {
+	r, err := in.remove(ctx, in.q.World, course, s.node.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -135,6 +143,7 @@ func (in *inquiry) try(ctx context.Context, s *subject) (*removal, error) {
 	s.harm = r.harm
 	s.ofDrain = r.assessment.Blockers
 	s.crowdedOut = r.crowdedOut
+	s.faulty = r.assessment.FaultyDestinations()
 	in.gatherBlockers(s)
 	return r, nil
 }

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/clustertest"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -37,20 +36,6 @@ func TestVerdict(t *testing.T) {
 	} {
 		if got := tc.subject.verdict(); got != tc.want {
 			t.Errorf("%s: got %s, want %s", tc.name, got, tc.want)
-		}
-	}
-}
-
-func TestWhichNodesAreDeparting(t *testing.T) {
-	for node, want := range map[string]bool{
-		"":                              false,
-		", spec: {unschedulable: true}": false,
-		", down: true":                  true,
-		", spec: {taints: [{key: ToBeDeletedByClusterAutoscaler, effect: NoSchedule}]}": true,
-	} {
-		state := clustertest.State(t, "{kind: Node, name: n1"+node+"}")
-		if got := departing(state.Nodes.Get("", "n1")); got != want {
-			t.Errorf("n1%s: got %t", node, got)
 		}
 	}
 }

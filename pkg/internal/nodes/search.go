@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/status"
@@ -17,7 +18,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// maxAdvised is for how many nodes of a list the remedies of budgets are proven. Each keeps a copy of the cluster.
+// maxAdvised is for how many nodes of a list the remedies of blockers are proven. Each keeps a copy of the cluster.
 const maxAdvised = 20
 
 // search simulates removals, as many as its effort allows.
@@ -39,7 +40,7 @@ func newSearch(in *inquiry) *search {
 // play charges for a removal, and has it done.
 func (s *search) play(ctx context.Context, base *whatif.World, subjects ...*subject) (*removal, error) {
 	defer s.charge(base, subjects...)()
-	return s.remove(ctx, base, namesOf(subjects)...)
+	return s.remove(ctx, base, drain.Course{}, namesOf(subjects)...)
 }
 
 // charge takes what placing the nodes' pods is foreseen to cost, or what it turns out to if that is more.
@@ -60,7 +61,7 @@ func (s *search) charge(base *whatif.World, subjects ...*subject) (done func()) 
 // It returns nil if none can go.
 func (s *search) together(ctx context.Context, subjects []*subject) (*removal, error) {
 	candidates := lists.Filter(subjects, func(c *subject) bool {
-		return len(c.blockers) == 0 && !cluster.Down(c.node) && markOn(c, s.state.Now) == ""
+		return len(c.blockers) == 0 && !cluster.Down(c.node) && c.mark == nil
 	})
 	slices.SortStableFunc(candidates, emptiestFirst)
 	var set []*subject
@@ -204,25 +205,29 @@ func (s *search) eachAlone(ctx context.Context, subjects []*subject) error {
 		subject *subject
 		removal *removal
 	}
-	var refused []triedNode
+	var held []triedNode
 	s.effort = s.share
 	for i, c := range rest {
 		if s.effort <= 0 {
 			s.gap(report.GapBlockers, "the drains of %s were not simulated; ask `why node/NAME`", phrase.Count(len(rest)-i, "node"))
 			break
 		}
+		course, err := s.likeliest(ctx, c)
+		if err != nil {
+			return err
+		}
 		done := s.charge(s.q.World, c)
-		r, err := s.try(ctx, c)
+		r, err := s.try(ctx, c, course)
 		if err != nil {
 			return err
 		}
 		done()
 		// No screen of the list shows remedies.
-		if !s.q.Brief && r.assessment.Refused() && len(refused) < maxAdvised {
-			refused = append(refused, triedNode{c, r})
+		if !s.q.Brief && r.assessment.Advisable() && len(held) < maxAdvised {
+			held = append(held, triedNode{c, r})
 		}
 	}
-	for _, node := range refused {
+	for _, node := range held {
 		if err := s.advise(ctx, node.subject, node.removal); err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ func statusOf(s *subject) report.NodeStatus {
 		Autoscaler: string(s.autoscaler), Created: node.CreationTimestamp, States: []string{report.StateReady},
 		Pods: len(s.pods), Room: s.room,
 		Verdict: s.verdict(), Removable: s.verdict() == report.NodeFree,
-		Blockers: s.blockers, Moves: s.moves, Harm: s.harm,
+		Blockers: s.blockers, Moves: s.moves, Harm: s.harm, Causes: s.causes(),
 	}
 	slices.SortStableFunc(entry.Blockers, func(a, b report.Blocker) int { return lists.TrueFirst(a.Drain, b.Drain) })
 	if outage, down := cluster.OutageOf(node); down {
@@ -43,4 +43,21 @@ func statusOf(s *subject) report.NodeStatus {
 		entry.Taints = append(entry.Taints, taint.ToString())
 	}
 	return entry
+}
+
+// causes say why a node that nothing holds is not offered for removal.
+func (s *subject) causes() (causes []report.Cause) {
+	if len(s.blockers) > 0 {
+		return nil
+	}
+	if cluster.Down(s.node) {
+		causes = append(causes, report.Cause{Reason: report.ReasonNodeDown})
+	}
+	if s.mark != nil {
+		causes = append(causes, report.ReasonMarked.Of(s.mark.key))
+	}
+	for _, node := range s.faulty {
+		causes = append(causes, report.ReasonFaultyDestination.Of(node.Name))
+	}
+	return causes
 }

@@ -2,6 +2,7 @@ package obstacle
 
 import (
 	"fmt"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -57,10 +58,13 @@ func claimsOn(state *cluster.State, driver string, pod *corev1.Pod) []string {
 
 func (l AttachLimit) evidence(*Inspector, *corev1.Node) Evidence {
 	return Evidence{
-		Need: fmt.Sprintf("must attach %s with %s", phrase.Few(l.Claims), l.Driver),
-		Fact: "the driver allows " + phrase.Count(l.Limit, "volume"),
+		Need:  fmt.Sprintf("must attach %s with %s", phrase.Few(l.Claims), l.Driver),
+		Fact:  "the driver allows " + phrase.Count(l.Limit, "volume"),
+		Offer: strconv.Itoa(l.Limit),
 	}
 }
+
+func (l AttachLimit) involved(*Inspector, *corev1.Node) string { return podsKey(l.Users) }
 
 func (l AttachLimit) detail(in *Inspector, _ *corev1.Node) string {
 	return phrase.Prefixed("used by ", phrase.Few(in.PodNames(l.Users)))

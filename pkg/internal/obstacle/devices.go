@@ -3,6 +3,7 @@ package obstacle
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,8 +74,10 @@ func (n NoDevices) evidence(in *Inspector, node *corev1.Node) Evidence {
 		e.Predicate = "has no devices of its own"
 	case len(own.holders) == 0:
 		e.Fact = fmt.Sprintf("its %s cannot satisfy the claim", phrase.Count(own.count, "free device"))
+		e.Offer = strconv.Itoa(own.count)
 	default:
 		e.Fact = phrase.Share(len(own.holders), own.count, "device") + " held by " + phrase.Few(lists.Distinct(own.holders))
+		e.Offer = fmt.Sprint(own.count, own.holders)
 	}
 	return e
 }

@@ -2,6 +2,7 @@ package obstacle
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -67,6 +68,19 @@ func (s Shortage) detail(in *Inspector, node *corev1.Node) string {
 		caveat = "usage is from one sample, and may be higher at peak"
 	}
 	return phrase.Clauses(in.nominatedNote(node), phrase.Prefixed("held by ", phrase.Few(names)), caveat)
+}
+
+func (s Shortage) involved(in *Inspector, node *corev1.Node) string {
+	if s.Need > s.Offered {
+		return ""
+	}
+	key := in.nominated(node)
+	if in.state.Knows(cluster.Pod, "") {
+		for _, h := range s.holders(in, node) {
+			key += fmt.Sprint(h.ref, h.state, h.held, h.used)
+		}
+	}
+	return key
 }
 
 func (s Shortage) describe(in *Inspector, h *holder) string {

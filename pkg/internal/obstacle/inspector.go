@@ -1,6 +1,7 @@
 package obstacle
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -178,6 +179,13 @@ func (in *Inspector) PodNames(pods []*corev1.Pod) []string {
 func (o Obstacle) Promised() bool {
 	return len(o.in.Scheduler.On(o.Node.Name).NominatedAhead(o.in.Pod)) > 0
 }
+
+// nominated is equal for nodes whose room is kept for the same pods.
+func (in *Inspector) nominated(node *corev1.Node) string {
+	return podsKey(in.Scheduler.On(node.Name).NominatedAhead(in.Pod))
+}
+
+func podsKey(pods []*corev1.Pod) string { return fmt.Sprint(cluster.RefsOf(pods)) }
 
 func (in *Inspector) nominatedNote(node *corev1.Node) string {
 	nominated := in.PodNames(in.Scheduler.On(node.Name).NominatedAhead(in.Pod))

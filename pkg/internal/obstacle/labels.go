@@ -179,15 +179,17 @@ func (m LabelMismatch) evidence(in *Inspector, node *corev1.Node) Evidence {
 		return Evidence{Need: "its node affinity has only empty terms, which match no node"}
 	}
 	has := make([]string, len(m.failing))
+	offer := labelsKey(m.failing, node) + fmt.Sprint(m.near)
 	for i, r := range m.failing {
 		has[i] = r.actual(node)
 		if m.near[i].how != "" {
 			has[i] = m.near[i].String()
 		} else if key := in.labels().meantKey(r, node); key != "" {
 			has[i] = fmt.Sprintf("%s=%s (the pod's key looks like a typo)", key, node.Labels[key])
+			offer += labelOf(node, key)
 		}
 	}
-	e := Evidence{Need: "needs " + words(m.failing), Predicate: "has " + phrase.And(lists.Distinct(has))}
+	e := Evidence{Need: "needs " + words(m.failing), Predicate: "has " + phrase.And(lists.Distinct(has)), Offer: offer}
 	if terms := len(in.labels().terms); terms > 1 && m.fromSelector < len(m.failing) {
 		e.Need += fmt.Sprintf(" (term %d of %d is the closest match)", m.term+1, terms)
 	}
@@ -195,7 +197,10 @@ func (m LabelMismatch) evidence(in *Inspector, node *corev1.Node) Evidence {
 }
 
 func (failing AddedAffinity) evidence(_ *Inspector, node *corev1.Node) Evidence {
-	return Evidence{Need: "the profile's addedAffinity needs " + words(failing), Predicate: "has " + actuals(failing, node)}
+	return Evidence{
+		Need:      "the profile's addedAffinity needs " + words(failing),
+		Predicate: "has " + actuals(failing, node), Offer: labelsKey(failing, node),
+	}
 }
 
 func labelsPassed(in *Inspector, node *corev1.Node) string {

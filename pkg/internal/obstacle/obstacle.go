@@ -71,6 +71,8 @@ type Values interface {
 // detailed is Values with more to say, which is worth the work only for a node that is shown.
 type detailed interface {
 	detail(*Inspector, *corev1.Node) string
+	// involved holds the values behind the detail.
+	involved(*Inspector, *corev1.Node) string
 }
 
 // remediable is an obstacle that some change may remove. All of nodes have the obstacle.
@@ -84,6 +86,8 @@ type Evidence struct {
 	Need string
 	// What this node offers instead is either a Predicate, such as "has none", or a Fact, such as "2 of 4 free".
 	Predicate, Fact string
+	// Offer holds the values behind those words. It is equal for nodes that offer the same.
+	Offer string
 	// Brief, if set, replaces the fields above in a table row.
 	Brief string
 	// Advice says how to avoid the obstacle. It is for commands that do not prove fixes.
@@ -121,6 +125,14 @@ func (o Obstacle) Evidence() Evidence { return o.Values.evidence(o.in, o.Node) }
 func (o Obstacle) Detail() string {
 	if cause, has := o.Values.(detailed); has {
 		return cause.detail(o.in, o.Node)
+	}
+	return ""
+}
+
+// Involved is equal for obstacles in which the same others have a part, so that one Detail speaks for all.
+func (o Obstacle) Involved() string {
+	if cause, has := o.Values.(detailed); has {
+		return cause.involved(o.in, o.Node)
 	}
 	return ""
 }
@@ -194,6 +206,8 @@ func (r PluginReasons) evidence(*Inspector, *corev1.Node) Evidence {
 }
 
 func (PluginReasons) detail(in *Inspector, node *corev1.Node) string { return in.nominatedNote(node) }
+
+func (PluginReasons) involved(in *Inspector, node *corev1.Node) string { return in.nominated(node) }
 
 func inOwnWords(class Class, name string, cause report.Cause, rejection scheduling.Rejection) []Obstacle {
 	reasons := rejection.Reasons

@@ -204,6 +204,7 @@ func (n NoPartner) evidence(in *Inspector, node *corev1.Node) Evidence {
 	}
 	if _, labelled := node.Labels[n.term.TopologyKey]; !labelled {
 		e.Predicate = "has no such label"
+		e.Offer = "!" + n.term.TopologyKey
 	} else if len(n.term.byDomain) == 0 {
 		e.Predicate = ""
 		e.Fact = "no node has one"
@@ -220,6 +221,7 @@ func (a AntiAffinity) evidence(in *Inspector, _ *corev1.Node) Evidence {
 	return Evidence{
 		Need:      fmt.Sprintf("needs a %s that runs no pod with %s", a.term.domain(), a.term.selector()),
 		Predicate: "has " + phrase.Few(in.PodNames(a.Pods)), Advice: antiAffinityAdvice,
+		Offer: podsKey(a.Pods),
 	}
 }
 
@@ -232,6 +234,7 @@ func (a OthersAntiAffinity) evidence(in *Inspector, _ *corev1.Node) Evidence {
 	return Evidence{
 		Need: fmt.Sprintf("pods with %s may not run in this %s", a.term.selector(), a.term.domain()),
 		Fact: "because of " + phrase.Few(in.PodNames(a.Pods)), Advice: antiAffinityAdvice,
+		Offer: podsKey(a.Pods),
 		Brief: fmt.Sprintf("%s keeps pods with %s out of its %s", in.name(a.Pods[0]), a.term.selector(), a.term.noun()),
 	}
 }

@@ -38,7 +38,8 @@ func (p PortTaken) evidence(in *Inspector, _ *corev1.Node) Evidence {
 		need += " (hostNetwork)"
 	}
 	return Evidence{
-		Need: need + in.forService(in.Pod),
-		Fact: "taken by " + phrase.Few(in.PodNames(p.Holders)) + in.forService(p.Holders[0]),
+		Need:  need + in.forService(in.Pod),
+		Fact:  "taken by " + phrase.Few(in.PodNames(p.Holders)) + in.forService(p.Holders[0]),
+		Offer: podsKey(p.Holders),
 	}
 }

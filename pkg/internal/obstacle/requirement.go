@@ -73,6 +73,15 @@ func (r requirement) actual(node *corev1.Node) string {
 	return labelOf(node, r.Key)
 }
 
+// labelsKey is equal for nodes that have the same labels of those that the requirements are about.
+func labelsKey(requirements []requirement, node *corev1.Node) (key string) {
+	for _, r := range requirements {
+		value, set := node.Labels[r.Key]
+		key += fmt.Sprintln(r.Key, value, set)
+	}
+	return key
+}
+
 func labelOf(node *corev1.Node, key string) string {
 	if value, set := node.Labels[key]; set {
 		return key + "=" + value

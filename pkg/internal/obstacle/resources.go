@@ -78,13 +78,17 @@ func (s Shortage) evidence(in *Inspector, node *corev1.Node) Evidence {
 	case s.Resource == corev1.ResourcePods:
 		e.Need = "needs a pod slot"
 		e.Fact = fmt.Sprintf("all %d are taken", s.Offered)
+		e.Offer = s.Amount(s.Offered)
 	case s.Offered == 0:
 		e.Predicate = "has none"
 		if capacity := node.Status.Capacity[s.Resource]; !capacity.IsZero() {
 			e.Predicate = "has " + capacity.String() + ", but none that is allocatable"
+			e.Offer = capacity.String()
 		}
 	default:
 		e.Fact = s.freeWords()
+		// Amounts that round alike count as the same.
+		e.Offer = s.Amount(s.Free) + "/" + s.Amount(s.Offered)
 	}
 	return e
 }

@@ -117,6 +117,7 @@ func (s Skewed) evidence(*Inspector, *corev1.Node) Evidence {
 	c := s.rule.Constraint
 	e := Evidence{
 		Need: rule.words(), Fact: fmt.Sprintf("one more pod makes the skew %d", s.Skew),
+		Offer:  strconv.Itoa(s.Skew),
 		Advice: "Raise the constraint's maxSkew, or make it ScheduleAnyway.",
 	}
 	if rule.TooFewDomains() {
@@ -221,3 +222,5 @@ func spreadScore(in *Inspector, node *corev1.Node) (what, value string) {
 	}
 	return what, cmp.Or(phrase.And(counts), "no such label")
 }
+
+func (s Skewed) involved(*Inspector, *corev1.Node) string { return fmt.Sprint(s.rule.tainted) }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -77,6 +78,7 @@ type (
 func (t NodeDown) evidence(in *Inspector, node *corev1.Node) Evidence {
 	outage, _ := cluster.OutageOf(node)
 	e := Evidence{Need: "tainted " + t.Key, Predicate: phrase.Prefixed("down ", phrase.Lasting(in.state.Now, outage.Since))}
+	e.Offer = ageKey(in, outage.Since) + status.KubeletSays(node)
 	if says := status.KubeletSays(node); says != "" {
 		e.Predicate = status.IsDown(in.state, node)
 		e.Brief = node.Name + " is not ready; " + says
@@ -92,7 +94,7 @@ func (t StateTaint) evidence(in *Inspector, node *corev1.Node) Evidence {
 			since = c.LastTransitionTime.Time
 		}
 	}
-	e := Evidence{Need: "tainted " + (*corev1.Taint)(&t).ToString(), Predicate: phrase.Lasting(in.state.Now, since)}
+	e := Evidence{Need: "tainted " + (*corev1.Taint)(&t).ToString(), Predicate: phrase.Lasting(in.state.Now, since), Offer: ageKey(in, since)}
 	if startup, is := provider.Startup(t.Key); is {
 		e.Brief = fmt.Sprintf("%s keeps the start-up taint %s, which is removed by %s", node.Name, t.Key, startup.Remover)
 	}
@@ -253,4 +255,12 @@ func taintsPassed(_ *Inspector, node *corev1.Node) string {
 func taintScore(in *Inspector, node *corev1.Node) (what, value string) {
 	taints := scheduling.Untolerated(in.Pod, node, corev1.TaintEffectPreferNoSchedule)
 	return "untolerated taints", cmp.Or(TaintWords(taints), none)
+}
+
+// ageKey is equal for times that round to the same age.
+func ageKey(in *Inspector, since time.Time) string {
+	if since.IsZero() {
+		return ""
+	}
+	return phrase.Age(in.state.Now, since)
 }

@@ -186,7 +186,7 @@ func usersOf(state *cluster.State, claim *corev1.PersistentVolumeClaim) []*corev
 }
 
 func (p ClaimProblem) evidence(in *Inspector, node *corev1.Node) Evidence {
-	e := Evidence{Advice: VolumeAdvice}
+	e := Evidence{Advice: VolumeAdvice, Offer: labelsKey(p.failing, node)}
 	claim := in.state.PersistentVolumeClaims.Get(in.Pod.Namespace, p.Claim)
 	wants := func() string {
 		return fmt.Sprintf("needs %s of StorageClass %s", claim.Spec.Resources.Requests.Storage(), in.state.ClassOf(claim).Name)
@@ -217,7 +217,10 @@ func (p ClaimProblem) evidence(in *Inspector, node *corev1.Node) Evidence {
 		e.Predicate = "has " + actuals(p.failing, node)
 	case NoCapacity:
 		e.Need = wants()
-		e.Fact = storageCapacity(in.state, in.state.ClassOf(claim), node)
+		class := in.state.ClassOf(claim)
+		sizes := storageSizes(in.state, class, node)
+		e.Fact = class.Provisioner + " reports " + cmp.Or(phrase.Prefixed("room for ", phrase.Few(sizes)), "no capacity here")
+		e.Offer = fmt.Sprint(sizes)
 	}
 	e.Need = "claim " + p.Claim + " " + e.Need
 	if p.Fault > ClaimUnbound {
@@ -254,7 +257,7 @@ func bareValues(requirements []requirement, node *corev1.Node) string {
 	}))
 }
 
-func storageCapacity(state *cluster.State, class *storagev1.StorageClass, node *corev1.Node) string {
+func storageSizes(state *cluster.State, class *storagev1.StorageClass, node *corev1.Node) []string {
 	var sizes []string
 	for capacity := range state.CSIStorageCapacities.All() {
 		if size := cmp.Or(capacity.MaximumVolumeSize, capacity.Capacity); size != nil &&
@@ -262,8 +265,7 @@ func storageCapacity(state *cluster.State, class *storagev1.StorageClass, node *
 			sizes = append(sizes, size.String())
 		}
 	}
-	room := phrase.Prefixed("room for ", phrase.Few(lists.Distinct(sizes)))
-	return class.Provisioner + " reports " + cmp.Or(room, "no capacity here")
+	return lists.Distinct(sizes)
 }
 
 func volumesPassed(in *Inspector, _ *corev1.Node) string {

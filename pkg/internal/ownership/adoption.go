@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
@@ -115,10 +116,7 @@ func (a *audit) unowned() []report.Finding {
 			a.matches.adopters[cluster.RefOf(pod)] != nil {
 			continue
 		}
-		ref := cluster.RefOf(pod)
-		findings = append(findings, report.Unowned.Finding(
-			phrase.Short(ref)+" has no controller, so nothing replaces it.",
-			"If it must outlast a drain or the loss of its node, run it from a Deployment, StatefulSet or Job.", ref))
+		findings = append(findings, drain.Unowned(cluster.RefOf(pod)))
 		a.doubtHash(pod)
 	}
 	return findings

@@ -32,7 +32,7 @@ type audit struct {
 }
 
 func (a *audit) findings(ctx context.Context) []report.Finding {
-	findings := slices.Concat(a.overlappingControllers(ctx), a.spanningServices(ctx), a.multipleBudgets(),
+	findings := slices.Concat(a.overlappingControllers(ctx), a.spanningServices(ctx), a.multipleBudgets(ctx),
 		a.uncountableBudgets(ctx), a.ambiguousAutoscalers(), a.unmatched(), a.scaledObjectsWithoutTarget(),
 		a.writersConflicts(), a.missedPeers(), a.monitorFindings(), a.overdueDeletions(), a.unowned())
 	findings = slices.DeleteFunc(findings, func(f report.Finding) bool { return !a.focus.has(f.Objects...) })

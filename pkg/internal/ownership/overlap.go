@@ -93,7 +93,7 @@ func (o overlap) witness() string {
 }
 
 // multipleBudgets reports each group of budgets that cover the same running pod.
-func (a *audit) multipleBudgets() []report.Finding {
+func (a *audit) multipleBudgets(ctx context.Context) []report.Finding {
 	var overlaps []overlap
 	for _, set := range a.matches.sets {
 		if budgets := set.selectedBy(cluster.PodDisruptionBudget); len(budgets) > 1 {
@@ -106,16 +106,12 @@ func (a *audit) multipleBudgets() []report.Finding {
 	costs := map[report.Ref]string{}
 	for _, o := range merged(overlaps) {
 		budgets := lists.Map(o.selectors, budgetOf)
-		widest := a.matches.selectorOf[drain.ToNarrow(budgets, a.countPods)]
+		widest := a.matches.selectorOf[drain.ToNarrow(a.state, budgets, a.countPods)]
 		if costs[widest.ref] == "" {
 			costs[widest.ref] = costOfDeleting(widest)
 		}
-		finding := drain.MultipleBudgets(a.matches.namespace, budgets, widest.ref, o.shares)
-		finding.Remedy += " " + costs[widest.ref]
-		// The remedy already sends the reader to the owner of a budget that has one.
-		if len(widest.object.GetOwnerReferences()) == 0 {
-			finding = a.mendBy(finding, widest.object)
-		}
+		overlap := drain.Overlap{State: a.state, Budgets: budgets, Narrow: widest.ref, Shares: o.shares}
+		finding := a.narrowBudget(ctx, overlap, costs[widest.ref])
 		findings = append(findings, finding)
 	}
 	return findings

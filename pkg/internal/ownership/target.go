@@ -99,7 +99,7 @@ func (a *audit) overdueDeletions() []report.Finding {
 		}
 		for _, stuck := range lists.First(graph.Stuck(obj, graph.Holds(obj)), 1) {
 			stuck.Finding.Remedy = "Ask about it, to see all that holds it."
-			stuck.Finding.Commands = []string{a.shell.Ask("who-owns", cluster.RefOf(obj))}
+			stuck.Finding.Commands = []string{a.shell.AskOwners(cluster.RefOf(obj))}
 			findings = append(findings, stuck.Finding)
 		}
 	}

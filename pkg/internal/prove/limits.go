@@ -14,9 +14,9 @@ const (
 	// replayEffortEach keeps the first change from using up the replays of those after it.
 	replayEffortEach = replayEffort / 6
 
-	// largeCluster is the count of nodes beyond which the remedies of findings share one replayEffortEach. They are a
+	// LargeCluster is the count of nodes beyond which the remedies of findings share one replayEffortEach. They are a
 	// small part of an answer, and their replays would be much of its time.
-	largeCluster = 100
+	LargeCluster = 100
 
 	// SearchEffort bounds the search for the steps of one plan, or of one workload's fixes.
 	SearchEffort whatif.Effort = 1_000_000
@@ -24,6 +24,9 @@ const (
 	effortPerGroup whatif.Effort = 15_000
 	// WhatIfReplayEffort covers all replays of a what-if in a small cluster, and none of an outage in a large one.
 	WhatIfReplayEffort whatif.Effort = 150_000
+
+	// CoursesEffort is for finding the likeliest course of all the drains of one answer that is no what-if.
+	CoursesEffort = 4 * WhatIfReplayEffort
 
 	// ManifestEffort is about what merging and admitting one manifest costs, which the scheduler does not count.
 	ManifestEffort whatif.Effort = 500

@@ -33,7 +33,7 @@ type allowance struct {
 // it a World that has settled, or use Only.
 func New(start *whatif.World) *Prover {
 	p := NewThorough(start)
-	if start.State().Nodes.Len() > largeCluster {
+	if start.State().Nodes.Len() > LargeCluster {
 		p.left.replays = replayEffortEach
 	}
 	return p

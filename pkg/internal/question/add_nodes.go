@@ -132,7 +132,7 @@ func (r replayer) leftWith(ctx context.Context, count int, effort *whatif.Effort
 	r.scenario.additions[0].count = count
 	worst := 0
 	for seed := range plays {
-		if !effort.Spend(r.unmetered) {
+		if !effort.Spend(r.whatIf(ctx).Unmetered()) {
 			return 0, errOutOfEffort
 		}
 		w := r.unplayed.World.Fork()

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -37,10 +38,10 @@ func (q *Question) adviseOnDrains(ctx context.Context) error {
 	return nil
 }
 
-// findCrowding looks at what a drain during an outage leaves for the pods that the outage has yet to displace.
+// findCrowding looks at what a drain leaves for the pods that will need room soon.
 func (q *Question) findCrowding(ctx context.Context) (err error) {
 	if len(q.WhatIf.Drain) > 0 {
-		q.crowding, err = q.drains[0].Crowding(ctx, q.Before)
+		q.crowdedOut, err = q.drains[0].CrowdedOut(ctx)
 	}
 	return err
 }
@@ -66,9 +67,29 @@ func (q *Question) addDrainFindings(r *report.Report) {
 		})
 	}
 	r.Findings = append(r.Findings, found...)
-	if q.crowding.Pods > 0 {
-		r.Findings = append(r.Findings, q.crowding.Finding())
+	for _, b := range q.crowdedOut {
+		// Each question explains the waiting pods that it is about.
+		if b.Need != drain.NeedsFirstNode {
+			f := b.Finding("", q.Shell)
+			f.Severity = report.Error
+			r.Findings = append(r.Findings, f)
+		}
 	}
+}
+
+// whoIsCrowdedOut ends "room that …".
+func (q *Question) whoIsCrowdedOut() string {
+	var nodes []string
+	for _, b := range q.crowdedOut {
+		if b.Need != drain.NeedsFirstNode {
+			nodes = append(nodes, diagnose.NodesOf(b.Pods)...)
+		}
+	}
+	if len(nodes) > 0 {
+		return "the pods of " + phrase.Few(nodes) + " need"
+	}
+	waiting := len(q.crowdedOut[0].Pods)
+	return phrase.Count(waiting, "waiting pod") + phrase.Agree(waiting, " needs", " need")
 }
 
 // DrainVerdict answers "can I drain this now?" in a sentence that goes ahead of a headline. It is about every
@@ -85,12 +106,12 @@ func (q *Question) DrainVerdict() string {
 	case outcome.Fit == report.FitNotAll:
 		return fmt.Sprintf("The drain would leave %s without a replacement. ",
 			phrase.Count(outcome.Displaced-outcome.Replaced, "evicted pod"))
-	case q.crowding.Pods > 0:
-		return fmt.Sprintf("The drain would take room that the pods of %s need. ", phrase.Few(q.crowding.Down))
+	case len(q.crowdedOut) > 0:
+		return "The drain would take room that " + q.whoIsCrowdedOut() + ". "
 	case outcome.Drain == report.DrainUnknown || outcome.Fit == report.FitUnknown:
 		return "Whether the drain would finish cannot be told. "
 	case len(q.DrainBlockers()) > 0:
 		return "The drain would finish, but lose a pod or its data. "
 	}
-	return "The drain would finish. "
+	return "The drain would finish" + phrase.Prefixed(", but ", q.drains[0].Caveat(q.Scope.Namespace)) + ". "
 }

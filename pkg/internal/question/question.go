@@ -49,8 +49,8 @@ type Question struct {
 	beforeUpgrade *whatif.World
 	// drains are those that the WhatIf has played.
 	drains []*drain.Assessment
-	// crowding is what the drain takes from the pods of nodes that are down.
-	crowding drain.Crowding
+	// crowdedOut holds the pods that are not drained, and whose room the drain takes.
+	crowdedOut []drain.Blocker
 	// harm is what the WhatIf hurts, or may by chance.
 	harm []report.Harm
 	// searchGaps says which searches for more than the WhatIf itself were cut short.

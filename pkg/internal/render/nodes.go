@@ -126,7 +126,7 @@ func everyNode(p *Page, r *report.Report) {
 		switch {
 		case slices.Contains(r.Removable, n.Name):
 			verdict = "yes"
-		case n.Removable:
+		case n.Removable && len(n.Causes) == 0:
 			verdict = "on its own"
 		case n.Verdict == report.NodeUnknown || n.Verdict == report.NodeNotTried:
 			verdict = whyStaying(n)[0]
@@ -157,8 +157,17 @@ var blockerWords = map[report.BlockerReason]string{
 	report.BlockerUnmanaged:       "not set up for Karpenter",
 }
 
+var passedOverWords = map[report.Reason]string{
+	report.ReasonNodeDown:          "down",
+	report.ReasonMarked:            "marked not to be disrupted",
+	report.ReasonFaultyDestination: "pods would go to a node with a problem",
+}
+
 // whyStaying says in a few words each why a node is not among those that go together.
 func whyStaying(n report.NodeStatus) []string {
+	if len(n.Causes) > 0 && n.Verdict != report.NodeHarmful {
+		return []string{passedOverWords[n.Causes[0].Reason]}
+	}
 	switch n.Verdict {
 	case report.NodeFree:
 		return []string{"could go only if others stay"}

@@ -39,7 +39,7 @@ func TestTheDrainOfALossIsWhatDrainingDoes(t *testing.T) {
 		{"nothing to spare", budget("web", ofWeb+"minAvailable: 2") + web("", "a1", "a2"), report.DrainBlocked},
 		{"two budgets", paced + budget("all", "selector: {}, "+oneAway) + web("", "a1", "a2"), report.DrainBlocked},
 		{"a neighbour uses up their shared budget", budget("all", "selector: {}, "+oneAway) + web("", "a1", "a2") +
-			controller("ReplicaSet", "api", "", "nodeSelector: {"+host+": a1}", "a1"), report.DrainBlocked},
+			controller("ReplicaSet", "api", "", "nodeSelector: {"+host+": a1}", "a1", "a1", "a1"), report.DrainBlocked},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			losses := ask(t, parse(t, nodes+tc.cluster), webSet).Spreads[0].Losses
@@ -47,8 +47,7 @@ func TestTheDrainOfALossIsWhatDrainingDoes(t *testing.T) {
 			drained := suppose(t, parse(t, nodes+tc.cluster), question.Scenario{Drain: []string{"a1"}}, webSet)
 			played := drained.Spreads[0].WhatIf
 			alike := played.Drain == tc.want && slices.Equal(foreseen.Budgets, played.Budgets)
-			// Which of two workloads draws on a shared budget first is chance, and the what-if says so.
-			if foreseen.Drain != tc.want || !alike && drained.WhatIf.Ties == nil {
+			if foreseen.Drain != tc.want || !alike {
 				t.Errorf("foresaw %+v and played %+v, want %s", foreseen, played, tc.want)
 			}
 		})

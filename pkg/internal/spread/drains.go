@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
@@ -18,10 +19,11 @@ import (
 
 // drainSimulator decides what budgets make of draining the domains of outages, as far as its effort goes.
 type drainSimulator struct {
-	world  *whatif.World
-	index  *selectors.Index
-	losses *lossSimulator
-	effort whatif.Effort
+	world   *whatif.World
+	index   *selectors.Index
+	losses  *lossSimulator
+	courses *drain.CourseFinder
+	effort  whatif.Effort
 	// covered caches how many pods each budget has in each domain of a key.
 	covered map[budgetKey]map[string]int32
 	// overdue holds the pods that are terminating and do not go, which a drain waits for.
@@ -47,7 +49,7 @@ func (d *drainSimulator) play(ctx context.Context, outages []*outage) error {
 			continue
 		}
 		for _, together := range domains {
-			evictions, err := d.world.TryDrain(ctx, d.nodesOf(together[0]))
+			evictions, err := d.courses.Evictions(ctx, d.world, d.nodesOf(together[0]))
 			if err != nil {
 				return err
 			}

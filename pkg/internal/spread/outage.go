@@ -2,16 +2,14 @@ package spread
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -125,31 +123,23 @@ func (s *subject) reportLosses() {
 	}
 	slices.SortStableFunc(s.failed, (*outage).graver)
 	worst := s.failed[0]
-	message := fmt.Sprintf("If %s were lost, %s", phrase.Domain(worst.Key, worst.Domain), worst.shortfall())
-	if others := lists.Count(s.failed[1:], func(o *outage) bool { return o.Key == worst.Key }); others > 0 {
-		message += fmt.Sprintf(" The same is true for %s.", phrase.Count(others, "other "+phrase.DomainNoun(worst.Key)))
-	}
-	s.shortfall = s.flagNoFit(message, worst.remedy, cluster.RefsOf(worst.pods)...)
+	alike := lists.Count(s.failed[1:], func(o *outage) bool { return o.Key == worst.Key })
+	s.shortfall = s.add(worst.shortfall(worst.pods).Foreseen(alike))
 	// What befalls some of a workload's pods is reported for the workload.
 	s.shortfall.harmless = s.part || !worst.exposure().Lasting()
 }
 
 // flagControlPlane reports an outage that no change to the subject would mend. All subjects share one finding of it.
 func (s *subject) flagControlPlane(o *outage) {
-	message := fmt.Sprintf("If %s were lost, the control plane would be lost too, and no pod would be replaced.",
-		phrase.Domain(o.Key, o.Domain))
-	f := s.flagNoFit(message, diagnose.ControlPlaneAdvice)
+	f := s.add(drain.ControlPlaneLoss(s.Object, o.Loss))
 	f.about = topic{key: o.Key, selector: o.Domain}
 	f.harmless = s.part || !o.exposure().Lasting()
 }
 
-func (s *subject) flagNoFit(message, remedy string, pods ...report.Ref) *finding {
-	return s.flag(report.ReplacementsDoNotFit, message, remedy, pods...)
-}
-
-func (o *outage) shortfall() string {
-	pods := phrase.Agree(o.Displaced, "the displaced pod", phrase.Share(o.unplaced(), o.Displaced, "displaced pod"))
-	return fmt.Sprintf("%s of %s would get no node (%s).", pods, o.subject.name(), o.Reason)
+// shortfall is for an outage whose pods do not all fit. Its finding is about the subject, and then these pods.
+func (o *outage) shortfall(pods []*corev1.Pod) drain.Shortfall {
+	objects := append([]report.Ref{o.subject.Object}, cluster.RefsOf(pods)...)
+	return drain.Shortfall{Loss: o.Loss, Name: o.subject.name(), Remedy: o.remedy, Objects: objects}
 }
 
 // unplaced counts the pods that are known to get no node.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/advise"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/question"
@@ -158,6 +159,7 @@ func simulate(
 	losses := newLossSimulator(finder, subjects, afford(q, effortForLosses))
 	drains := &drainSimulator{
 		world: q.World, index: finder.index, losses: losses, effort: losses.effort, covered: map[budgetKey]map[string]int32{},
+		courses: drain.NewSurveyCourseFinder(q.World),
 	}
 	if err := losses.play(ctx, outages); err != nil {
 		return nil, err

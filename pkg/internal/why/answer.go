@@ -254,7 +254,7 @@ func (a *answer) explained(ctx context.Context, w *diagnose.Workload) (entry rep
 	a.find(a.exam.NodesFailing(ctx, w)...)
 	entry = a.entry(w)
 	for i, alike := range w.Causes() {
-		evidence := evidenceOn(a.q.State, alike, entry.Waiting[i])
+		evidence := evidenceOn(a.q.State, alike, entry.Waiting[i], a.adviser.For(alike[0]))
 		evidence.WouldNotHelp, err = a.adviser.WouldNotHelp(ctx, alike[0])
 		if err != nil {
 			return entry, err

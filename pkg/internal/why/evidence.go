@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/advise"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
@@ -16,7 +17,7 @@ import (
 )
 
 // evidenceOn lays out how the nodes fare for pods that wait for one cause.
-func evidenceOn(state *cluster.State, alike diagnose.Alike, waiting report.Waiting) *report.Evidence {
+func evidenceOn(state *cluster.State, alike diagnose.Alike, waiting report.Waiting, advice advise.Advice) *report.Evidence {
 	d := alike[0]
 	evidence := &report.Evidence{}
 	switch {
@@ -33,7 +34,8 @@ func evidenceOn(state *cluster.State, alike diagnose.Alike, waiting report.Waiti
 	default:
 		evidence.Rejected = nodeGroups(d.Rejected)
 	}
-	if repair := d.Scaling.Repair(); repair != "" {
+	// Without fixes, the repair is the advice itself.
+	if repair := d.Scaling.Repair(); repair != "" && !advice.OnlyRepair() {
 		evidence.Notes = append(evidence.Notes, phrase.Capital(repair)+".")
 	}
 	for _, note := range []string{fitNote(d), schedulerNote(state.Now, d, waiting.Scheduler)} {
@@ -152,14 +154,11 @@ func inFull(nodes []obstacle.RejectedNode, options groupOptions) report.NodeGrou
 
 // inOneLine gives the nodes' obstacles of one class, and only names the others.
 func inOneLine(nodes []obstacle.RejectedNode, class obstacle.Class) report.NodeGroup {
-	var main []obstacle.Obstacle
+	main := lists.Map(nodes, func(node obstacle.RejectedNode) obstacle.Obstacle { return *node.First(class) })
+	distinct := lists.DistinctBy(main, func(o obstacle.Obstacle) report.Cause { return o.Cause })
 	var needs []string
-	for _, node := range nodes {
-		o := node.First(class)
-		if !slices.ContainsFunc(lists.First(main, 1), o.Like) && len(needs) < 2 {
-			needs = lists.Distinct(needs, []string{o.Evidence().Need})
-		}
-		main = append(main, *o)
+	for _, o := range lists.First(distinct, 2) {
+		needs = append(needs, o.Evidence().Need)
 	}
 	// Values would crowd the line of a large pool.
 	if len(nodes) <= 3 || len(byOffer(main)) == 1 {
@@ -198,7 +197,7 @@ func besides(nodes []obstacle.RejectedNode, class obstacle.Class) string {
 }
 
 func byOffer(obstacles []obstacle.Obstacle) [][]obstacle.Obstacle {
-	return lists.Group(obstacles, func(o obstacle.Obstacle) string { return o.Evidence().Has() })
+	return lists.Group(obstacles, func(o obstacle.Obstacle) string { return o.Evidence().Offer })
 }
 
 // offers gives what the nodes of some obstacles have: once if they agree, or else for the first few that differ.
@@ -223,10 +222,9 @@ func offers(obstacles []obstacle.Obstacle) string {
 
 // detail is that of the first obstacle, or of one whose room is promised.
 func detail(obstacles []obstacle.Obstacle) string {
-	details := lists.Map(obstacles, obstacle.Obstacle.Detail)
-	if len(lists.Distinct(details)) == 1 {
-		return details[0]
+	if len(lists.DistinctBy(obstacles, obstacle.Obstacle.Involved)) == 1 {
+		return obstacles[0].Detail()
 	}
 	i := max(slices.IndexFunc(obstacles, obstacle.Obstacle.Promised), 0)
-	return phrase.Prefixed("on "+obstacles[i].Node.Name+" ", details[i])
+	return phrase.Prefixed("on "+obstacles[i].Node.Name+" ", obstacles[i].Detail())
 }

@@ -52,6 +52,7 @@ func applyPlugins(ctx context.Context, state *cluster.State, pod *core.Pod) erro
 	for _, plugin := range c.plugins {
 		c.errs = append(c.errs, reasonOf(plugin.Admit(ctx, creation(cluster.Pod, pod.Namespace, pod), nil)))
 	}
+	// All plugins have run, so that a refused pod has their defaults too. The server would give the first refusal.
 	return cmp.Or(c.errs...)
 }
 

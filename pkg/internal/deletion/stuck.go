@@ -37,8 +37,11 @@ func (g *Graph) Stuck(target cluster.Object, holds []report.DeletionHold) []Stuc
 		awaitsKnown := slices.ContainsFunc(hold.WaitsFor, func(ref report.Ref) bool { return g.state.Get(ref) != nil })
 		return !awaitsKnown && !waitsItsTurn(hold, holds)
 	}
-	// Owners that wait for each other have no last hold.
-	last := lists.OrElse(lists.Filter(holds, isLast), lists.First(holds, 1))
+	last := lists.Filter(holds, isLast)
+	if len(last) == 0 {
+		// Owners that wait for each other have no last hold.
+		last = lists.First(holds, 1)
+	}
 	// A finalizer outlasts a pod that is only stopping.
 	slices.SortStableFunc(last, func(a, b report.DeletionHold) int { return lists.TrueFirst(a.Finalizer != "", b.Finalizer != "") })
 	var all []Stuck

@@ -26,7 +26,9 @@ func AfterLosing(before *batchv1.Job, loss PodLoss) *batchv1.Job {
 	}
 	job.Status.Failed++
 	failures, _ := strconv.Atoi(pod.Annotations[batchv1.JobIndexFailureCountAnnotation])
-	switch limit, perIndex := job.Spec.BackoffLimit, job.Spec.BackoffLimitPerIndex; {
+	limit := job.Spec.BackoffLimit
+	perIndex := job.Spec.BackoffLimitPerIndex
+	switch {
 	case action == batchv1.PodFailurePolicyActionFailJob || limit != nil && job.Status.Failed > *limit:
 		job.Status.Conditions = append(slices.Clip(job.Status.Conditions),
 			batchv1.JobCondition{Type: batchv1.JobFailed, Status: corev1.ConditionTrue})

@@ -120,7 +120,11 @@ func (p *lossPlayer) lose(ctx context.Context, node string, loss *report.NodeLos
 			loss.NeedsNewNode = true
 		}
 	}
-	stranded = append(stranded, lists.Except(lists.Except(w.Replacements().Unreplaced(), isEarlier), cluster.TiedToNode)...)
+	for _, pod := range w.Replacements().Unreplaced() {
+		if !isEarlier(pod) && !cluster.TiedToNode(pod) {
+			stranded = append(stranded, pod)
+		}
+	}
 	return noteStranded(ctx, exam, node, stranded, loss)
 }
 

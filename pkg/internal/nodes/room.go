@@ -67,14 +67,16 @@ func withHolders(scheduler *scheduling.Scheduler, node string, room []report.Roo
 // poolsOf sums up each pool, the largest first.
 func poolsOf(scheduler *scheduling.Scheduler, nodes []*corev1.Node, removable []string) []report.PoolSummary {
 	nameOf := func(node *corev1.Node) string { return provider.PoolOf(node.Labels).Name }
-	pools := lists.Map(lists.Group(nodes, nameOf), func(members []*corev1.Node) report.PoolSummary {
+	isRemovable := func(node *corev1.Node) bool { return slices.Contains(removable, node.Name) }
+	pools := []report.PoolSummary{}
+	for _, members := range lists.Group(nodes, nameOf) {
 		up := lists.Except(members, cluster.Down)
-		return report.PoolSummary{
+		pools = append(pools, report.PoolSummary{
 			Name: nameOf(members[0]), Nodes: len(members),
 			Room: roomOf(scheduler, up...), LargestFree: largestFree(scheduler, up),
-			Removable: lists.Count(members, func(node *corev1.Node) bool { return slices.Contains(removable, node.Name) }),
-		}
-	})
+			Removable: lists.Count(members, isRemovable),
+		})
+	}
 	slices.SortFunc(pools, func(a, b report.PoolSummary) int {
 		return cmp.Or(b.Nodes-a.Nodes, cmp.Compare(a.Name, b.Name))
 	})

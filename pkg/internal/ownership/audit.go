@@ -119,7 +119,8 @@ func (g *gaps) add(subject, message string) {
 
 // all gives one gap for each kind of unread object that no other gap explains, and then those that were added.
 func (g *gaps) all() []report.Gap {
-	unexplained := lists.Except(lists.Distinct(g.unread), func(ref report.Ref) bool {
+	unread := lists.Distinct(g.unread)
+	unexplained := lists.Except(unread, func(ref report.Ref) bool {
 		kind := cluster.KindNamed(cluster.GroupKind(ref))
 		return slices.Contains(readKinds, kind) && !g.state.Knows(kind, ref.Namespace) ||
 			slices.ContainsFunc(g.state.Gaps, func(gap report.Gap) bool { return gap.Subject == resourceOf(ref) })

@@ -27,11 +27,13 @@ func reachOf(m *matches, monitor *crd.Monitor) (selections []monitors.Selection,
 }
 
 func podsSelected(selections []monitors.Selection) []*corev1.Pod {
-	return lists.Distinct(lists.FlatMap(selections, func(s monitors.Selection) []*corev1.Pod { return s.Pods }))
+	pods := lists.FlatMap(selections, func(s monitors.Selection) []*corev1.Pod { return s.Pods })
+	return lists.Distinct(pods)
 }
 
 func podsScraped(selections []monitors.Selection) []*corev1.Pod {
-	return lists.Distinct(lists.FlatMap(selections, monitors.Selection.Scraped))
+	pods := lists.FlatMap(selections, monitors.Selection.Scraped)
+	return lists.Distinct(pods)
 }
 
 func servicesSelected(selections []monitors.Selection) []report.Ref {
@@ -55,7 +57,8 @@ func (a *audit) monitorFindings() []report.Finding {
 			continue
 		}
 		selections, known := reachOf(m, monitor)
-		for _, namespace := range lists.Distinct(lists.Map(podsSelected(selections), (*corev1.Pod).GetNamespace)) {
+		namespaces := lists.Map(podsSelected(selections), (*corev1.Pod).GetNamespace)
+		for _, namespace := range lists.Distinct(namespaces) {
 			if namespace != m.namespace {
 				findings = append(findings, monitors.ScrapedTwice(a.state, monitors.In(a.state, m.index, namespace))...)
 			}

@@ -31,7 +31,8 @@ func (a *audit) missedPeers() []report.Finding {
 }
 
 func peerMatchesNothing(policy *podSelector, miss netpol.Miss) report.Finding {
-	covered := lists.Distinct(lists.Map(policy.sets, workloadOf))
+	workloads := lists.Map(policy.sets, workloadOf)
+	covered := lists.Distinct(workloads)
 	near := phrase.ShortFrom(policy.ref.Namespace, miss.Near)
 	way := "from"
 	effect := fmt.Sprintf("%s reach %s", near, few(covered))

@@ -104,7 +104,8 @@ func (d describer) podState(pod *corev1.Pod) string {
 }
 
 func (d describer) countByState(pods []*corev1.Pod) []report.PodCount {
-	return lists.Map(lists.Group(pods, d.podState), func(same []*corev1.Pod) report.PodCount {
+	byState := lists.Group(pods, d.podState)
+	return lists.Map(byState, func(same []*corev1.Pod) report.PodCount {
 		return report.PodCount{State: d.podState(same[0]), Pods: len(same)}
 	})
 }

@@ -152,7 +152,8 @@ func (r replayer) leftWith(ctx context.Context, count int, effort *whatif.Effort
 				homeless = append(homeless, lists.Filter(w.Scheduler().On(node).Pods(), cluster.Active)...)
 			}
 		}
-		worst = max(worst, len(lists.Except(lists.Distinct(homeless), cluster.TiedToNode)))
+		homeless = lists.Except(homeless, cluster.TiedToNode)
+		worst = max(worst, len(lists.Distinct(homeless)))
 	}
 	return worst, nil
 }

@@ -48,9 +48,9 @@ func (q *Question) addHarm(r *report.Report) {
 	if len(harm) > named {
 		clauses = append(clauses, "and "+phrase.Count(len(harm)-named, "more harm")+", which -o yaml lists")
 	}
-	objects := lists.Distinct(lists.Map(harm, func(h report.Harm) report.Ref { return h.Object }))
+	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
 	summary := phrase.Capital(phrase.Supposing(q.WhatIf)) + ", " + clauses[0] + "."
-	finding := report.CausesHarm.Finding(summary, q.remedyFor(harm[0]), objects...)
+	finding := report.CausesHarm.Finding(summary, q.remedyFor(harm[0]), lists.Distinct(objects)...)
 	finding.Summary = summary
 	if len(clauses) > 1 {
 		finding.Message += " Also, " + phrase.Clauses(clauses[1:]...) + "."

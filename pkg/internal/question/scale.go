@@ -31,7 +31,8 @@ func (q *Question) scaledWorkload() (report.Ref, error) {
 }
 
 func (q *Question) workloadsOfPods() []report.Ref {
-	return lists.Distinct(lists.Map(q.PodsIn(q.State), func(pod *corev1.Pod) report.Ref { return q.State.RootOwner(pod) }))
+	rootOwners := lists.Map(q.PodsIn(q.State), func(pod *corev1.Pod) report.Ref { return q.State.RootOwner(pod) })
+	return lists.Distinct(rootOwners)
 }
 
 // scale gives the one workload in question so many replicas.

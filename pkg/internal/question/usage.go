@@ -49,7 +49,8 @@ func (q *Question) SampleUsage(ctx context.Context) error {
 		}
 		pods = append(pods, holders...)
 	}
-	pods = lists.Except(lists.Distinct(pods), q.World.Predicted)
+	pods = lists.Distinct(pods)
+	pods = lists.Except(pods, q.World.Predicted)
 	for _, sample := range q.reader.Sample(ctx, q.Before, pods) {
 		q.Before.Usage[sample.Pod.UID] = sample
 	}

@@ -1,7 +1,6 @@
 package writers
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -177,21 +176,18 @@ func Bounds(autoscaler cluster.PodAutoscaler) string {
 // Sources says where the workload gets its replicas and its template from, as the rest of a sentence that begins with
 // its name. It is "" if no writer is known.
 func (a Account) Sources() string {
-	var replicas, template string
-	if writers := a.replicasWriters(); len(writers) > 0 {
-		replicas = writers[0].By
-		if len(a.autoscalers) > 0 {
-			replicas += " (" + writers[0].Value + ")"
-		}
+	ofReplicas := a.replicasWriters()
+	ofTemplate := lists.Map(a.templateWriters(), func(w report.Writer) string { return w.By })
+	ofTemplate = lists.Distinct(ofTemplate)
+	template := phrase.Few(ofTemplate)
+	if len(ofReplicas) == 0 {
+		return phrase.Prefixed("gets its template from ", template)
 	}
-	template = phrase.Few(lists.Distinct(lists.Map(a.templateWriters(), func(w report.Writer) string { return w.By })))
-	switch {
-	case cmp.Or(replicas, template) == "":
-		return ""
-	case replicas == template:
+	replicas := ofReplicas[0].By
+	if len(a.autoscalers) > 0 {
+		replicas += " (" + ofReplicas[0].Value + ")"
+	} else if len(ofTemplate) == 1 && ofTemplate[0] == ofReplicas[0].By {
 		return "gets its replicas and its template from " + template
-	case replicas == "":
-		return "gets its template from " + template
 	}
 	return "gets its replicas from " + replicas + phrase.Prefixed(", and its template from ", template)
 }

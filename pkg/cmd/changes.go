@@ -25,15 +25,15 @@ func (f *changeFlags) addTo(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.scenario.Without, "without", nil,
 		"Answer as if these `nodes` were lost: node/NAME, pool/NAME, zone/NAME or LABEL=VALUE. May be repeated.")
 	flags.StringArrayVar(&f.scenario.Drain, "drain", nil,
-		"As --without, for a planned drain of these `nodes`: evictions must pass the budgets.")
+		"Answer as if these `nodes` were drained. Unlike with --without, budgets can stop that.")
 	flags.StringArrayVar(&f.scenario.Upgrade, "upgrade", nil,
-		"Answer as if these `nodes` were replaced in turn: node/NAME, pool/NAME, zone/NAME or LABEL=VALUE. May be repeated.")
+		"Answer as if these `nodes` were replaced one by one: node/NAME, pool/NAME, zone/NAME or LABEL=VALUE. May be repeated.")
 	flags.Func("surge", "The `number` of new nodes that join before each drain of --upgrade. (default 1)",
 		wholeNumber(&f.scenario.Surge))
 	flags.StringArrayVar(&f.scenario.AddNodes, "add-nodes", nil,
-		"Answer as if more `nodes` like these had joined: NAME=COUNT[@ZONE] or pool/NAME=COUNT, then any size: ,cpu=8,memory=32Gi.")
+		"Answer as if more `nodes` like these had joined: NAME=COUNT[@ZONE] or pool/NAME=COUNT. For another size, add ,cpu=8,memory=32Gi.")
 	flags.BoolVar(&f.scenario.Peak, "peak", false, "Answer as if every active pod autoscaler were at its maximum.")
-	flags.BoolFunc("autoscale", "Let a node autoscaler that is found add nodes, within its limits. (default true)",
+	flags.BoolFunc("autoscale", "Let the cluster's node autoscaler add nodes in the simulation, within its limits. (default true)",
 		func(value string) error {
 			acts, err := strconv.ParseBool(value)
 			if err != nil {
@@ -51,7 +51,7 @@ func (f *changeFlags) addSchedulerConfigTo(cmd *cobra.Command) {
 }
 
 func (f *changeFlags) addReplicasTo(cmd *cobra.Command) {
-	cmd.Flags().Func("replicas", "Answer as if the workload had this `number` of replicas, or with max as many as would run.",
+	cmd.Flags().Func("replicas", "Answer as if the workload had this `number` of replicas. Give max to learn how many would run.",
 		func(value string) error {
 			f.scenario.MostReplicas = value == "max"
 			if f.scenario.MostReplicas {

@@ -37,9 +37,8 @@ func newCheck(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check (-f FILE | -k DIR)",
 		Short: "What would these manifests break or make worse?",
-		Long: "Play manifests on a copy of the cluster, ask why, who-owns and spread, and report only what the\n" +
-			"change causes or makes worse, in any namespace. The next rollout and each autoscaler's maximum\n" +
-			"are played too. Nothing is applied.\n\n" + exitCodesHelp,
+		Long: "Simulate manifests on a copy of the cluster, and report only what they break or make worse, in any\n" +
+			"namespace. The next rollout and each autoscaler's maximum are simulated too. Nothing is applied.\n\n" + exitCodesHelp,
 		Example: checkExamples,
 		GroupID: questions,
 
@@ -52,7 +51,7 @@ func newCheck(streams genericiooptions.IOStreams) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.manifests.chart, "chart", "",
 		"The `folder` of the chart that was rendered, so that findings name its templates by their paths.")
-	flags.Lookup("namespace").Usage = "The namespace of the objects that name none."
+	flags.Lookup("namespace").Usage = "The namespace for manifests that have none."
 	flags.BoolP("all-namespaces", "A", true, "Every namespace is checked anyway.")
 	flags.Lookup("all-namespaces").Hidden = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

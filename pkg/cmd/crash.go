@@ -30,7 +30,8 @@ func crashed(value any) error {
 	callers := make([]uintptr, 32)
 	place := ""
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	for panicking, more := false, true; more && place == ""; {
+	panicking := false
+	for more := true; more && place == ""; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		if panicking && !strings.HasPrefix(frame.Function, "runtime.") {

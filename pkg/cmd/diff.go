@@ -28,7 +28,7 @@ func newDiff(streams genericiooptions.IOStreams) *cobra.Command {
 		Short:   "What got worse since a snapshot? Which change caused it?",
 		Long: "Say what got worse and better between two saved clusters, or between one and the live cluster.\n\n" +
 			"The changes behind it are listed in order of time. Each is undone in the simulator to see what it\n" +
-			"caused. Ordinary churn, such as a pod that was replaced by its twin, is left out.\n\n" +
+			"caused. Routine changes, such as a pod that was replaced by an equal one, are left out.\n\n" +
 			"Exit codes: 0 nothing got worse; 1 something did; 2 could not answer.",
 		Example: `  # What has happened since this morning?
   kubectl placement diff morning.snapshot
@@ -38,7 +38,7 @@ func newDiff(streams genericiooptions.IOStreams) *cobra.Command {
 	}
 	f := &diffFlags{input: addConnectionFlags(cmd), output: addOutputFlags(cmd)}
 	f.changes.addSchedulerConfigTo(cmd)
-	cmd.Flags().Lookup("namespace").Usage = "Tell only of the effects in this namespace, rather than in all."
+	cmd.Flags().Lookup("namespace").Usage = "Show only the effects in this namespace."
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args, streams) }
 	return cmd
 }

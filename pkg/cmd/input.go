@@ -45,7 +45,7 @@ func addConnectionFlags(cmd *cobra.Command) *inputFlags {
 	flags.Lookup("kubeconfig").Usage = "The kubeconfig file to use. kubectl's other connection flags work too."
 	flags.Lookup("namespace").Usage = "The namespace to ask about."
 	flags.Lookup("as").Usage = "The user or service account to act as."
-	flags.Lookup("request-timeout").Usage = "The time limit of each request, such as 2m. With 0, a server may be silent for 30s."
+	flags.Lookup("request-timeout").Usage = "The time limit of each request, such as 2m. With 0, a request ends once the server has been silent for 30s."
 	flags.VarP(newVerbosity(), "v", "v", "Log to standard error at this level; 6 shows each request.")
 	cmd.Flags().AddFlagSet(flags)
 	return f
@@ -117,12 +117,15 @@ func (f *inputFlags) toRESTConfig() (*rest.Config, error) {
 		return config, err
 	}
 	raw, err := f.config.ToRawKubeConfigLoader().RawConfig()
+	if err != nil {
+		return nil, err
+	}
 	for _, named := range raw.Clusters {
 		if named.Server == config.Host {
 			return config, nil
 		}
 	}
-	return nil, cmp.Or(err, errNoKubeconfig)
+	return nil, errNoKubeconfig
 }
 
 func (f *inputFlags) toShell() kubectl.Shell {

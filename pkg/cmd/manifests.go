@@ -29,9 +29,9 @@ func (f *manifestFlags) addTo(cmd *cobra.Command) {
 	flags.StringSliceVarP(&f.files.Filenames, "filename", "f", nil,
 		"Answer as if this `file` or folder of manifests, or - for standard input, were applied. Nothing is applied.")
 	flags.BoolVarP(&f.files.Recursive, "recursive", "R", false, "With -f, read the folders below too.")
-	flags.StringVarP(&f.files.Kustomize, "kustomize", "k", "", "As -f, for a `folder` with a kustomization.")
+	flags.StringVarP(&f.files.Kustomize, "kustomize", "k", "", "Like -f, for a `folder` with a kustomization.")
 	flags.StringVar(&f.dryRun, "dry-run", "none",
-		"With -f, \"server\" lets the API server default and admit the manifests, so that webhooks count.")
+		"With -f, \"server\" sends the manifests to the API server as a dry run, so that its webhooks run.")
 }
 
 func (f *manifestFlags) given() bool { return len(f.files.Filenames) > 0 || f.files.Kustomize != "" }

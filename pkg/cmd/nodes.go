@@ -24,7 +24,7 @@ const nodesExamples = `  # How full is each pool, and which nodes could go?
   # Only the nodes of one pool, with a row for each
   kubectl placement nodes -l karpenter.sh/nodepool=general -o wide
 
-  # What keeps one node?
+  # Why can one node not be removed?
   kubectl placement why node/worker-3`
 
 // nodesAnalysis answers `nodes`, and `why` about the nodes that are named.
@@ -34,9 +34,8 @@ func newNodes(streams genericiooptions.IOStreams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "nodes",
 		Short: "How full is each pool? Which nodes could be removed?",
-		Long: "Show each pool's room, the nodes that are unhealthy or cordoned, and a set of nodes that could all\n" +
-			"go. Their drain is simulated as a whole, and does no harm beyond restarts. Say for each pool\n" +
-			"whether it can lose a node.",
+		Long: "Show how full each pool is, whether it can lose a node, and which nodes are unhealthy or cordoned.\n" +
+			"Find nodes that could be removed together: in a simulation, draining them only restarts pods.",
 		Example:           nodesExamples,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -64,11 +63,11 @@ func (f *questionFlags) analysisOf(cmd *cobra.Command, args []string, own analys
 		return own, nil
 	}
 	if len(args) == 1 && source.KindTyped(args[0]) == cluster.Node {
-		return nil, errors.New("name one as node/NAME, or ask `kubectl placement nodes` about all")
+		return nil, errors.New("name a node as node/NAME, or run `kubectl placement nodes` to see them all")
 	}
 	for _, arg := range lists.Except(args, whatif.NamesNodeGroup) {
 		if other, _, typed := strings.Cut(arg, "/"); typed && source.KindTyped(other) != cluster.Node {
-			return nil, fmt.Errorf("%s is no node; ask about nodes apart from other targets", arg)
+			return nil, fmt.Errorf("%s is not a node; ask about nodes and other targets separately", arg)
 		}
 	}
 	if cmd.Flags().Changed("node") {

@@ -74,7 +74,7 @@ func addOutputFlags(cmd *cobra.Command) *outputFlags {
 	flags.BoolVar(&f.noHeaders, "no-headers", false, "Leave out the headers of tables.")
 	flags.StringVar(&f.color, "color", "auto", "When to use colour: auto, always or never.")
 	flags.StringVar(&f.failOn, "fail-on", string(report.Error),
-		"The least `severity` that gives exit code 1: error, warning or never.")
+		"The lowest `severity` that gives exit code 1: error, warning or never.")
 	flags.StringSliceVar(&f.ignore, "ignore", nil, "Finding `codes` to leave out of the report and the exit code.")
 	return f
 }

@@ -60,7 +60,8 @@ func showProgress(errOut io.Writer, progress func() string) (stop func()) {
 func drawProgress(out io.Writer, progress func() string, done <-chan struct{}) {
 	defer utilruntime.HandleCrash()
 	width := 0
-	for start, delay := time.Now(), time.Second; ; delay = 250 * time.Millisecond {
+	start := time.Now()
+	for delay := time.Second; ; delay = 250 * time.Millisecond {
 		select {
 		case <-done:
 			if width > 0 {

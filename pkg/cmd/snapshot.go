@@ -28,7 +28,7 @@ func newSnapshot(streams genericiooptions.IOStreams) *cobra.Command {
 		Short: "Save the cluster to a file, to ask about it later or elsewhere",
 		Long: "Save what the other commands read, for all namespaces, in one compressed file that only you can\n" +
 			"read. It holds no Secrets, ConfigMaps, environment values, commands or arguments.\n" +
-			"FILE may be - for standard output. Of existing files, only an earlier snapshot is replaced.\n\n" +
+			"FILE may be - for standard output. An existing file is replaced only if it is a snapshot.\n\n" +
 			"Exit codes: 0 saved; 2 nothing was saved.",
 		Example: `  # Keep the cluster as it is during an incident
   kubectl placement snapshot incident.snapshot
@@ -40,7 +40,7 @@ func newSnapshot(streams genericiooptions.IOStreams) *cobra.Command {
   kubectl placement snapshot shop.snapshot --only shop`,
 	}
 	input := addInputFlags(cmd)
-	only := cmd.Flags().String("only", "", "Save this `namespace` in full, and no name, label or text of another.")
+	only := cmd.Flags().String("only", "", "Save this `namespace` in full, and leave out the names, labels and text of all others.")
 	cmd.Flags().Lookup("namespace").Usage = "The namespace to try if you may not read all. To save only one, use --only."
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 || args[0] == "" {

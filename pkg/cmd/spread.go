@@ -51,7 +51,7 @@ func newSpread(streams genericiooptions.IOStreams) *cobra.Command {
 			"Without a target, list every Service and workload, most exposed first.",
 		Example: spreadExamples,
 	}
-	cmd.Flags().StringSliceVar(&a.by, "by", nil, "Node `labels` to count by, beside zone and node.")
+	cmd.Flags().StringSliceVar(&a.by, "by", nil, "Node `labels` to count by, in addition to zone and node.")
 	return asks(cmd, streams, a, simulates, coversServices, takesReplicas, watches)
 }
 

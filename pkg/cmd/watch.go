@@ -40,7 +40,7 @@ func (f *watchFlags) addWatchTo(cmd *cobra.Command) {
 }
 
 func (f *watchFlags) addWaitTo(cmd *cobra.Command) {
-	const usage = "Exit 0 once the pods are ready and no finding reaches --fail-on, or 1 after this `duration`."
+	const usage = "Wait until the pods are ready and nothing reaches --fail-on. Exit 1 if that takes longer than this `duration`."
 	cmd.Flags().Func("wait", usage, func(value string) error {
 		limit, err := time.ParseDuration(value)
 		if err != nil || limit < 0 {
@@ -77,7 +77,7 @@ func (f *watchFlags) follow(
 	case input.snapshot != "":
 		return errors.New("--watch and --wait need a live cluster; a saved one does not change")
 	case f.watch && out.document != nil:
-		return errors.New("--watch prints many answers, and this format holds one; use text, -o json or -o yaml")
+		return errors.New("--watch prints many answers, but this format holds only one; use text, -o json or -o yaml")
 	}
 	server, err := input.toLive()
 	if err != nil {

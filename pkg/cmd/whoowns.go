@@ -17,7 +17,7 @@ import (
 func newWhoOwns(streams genericiooptions.IOStreams) *cobra.Command {
 	return asks(&cobra.Command{
 		Use:   "who-owns [TYPE/NAME ...]",
-		Short: "Whose is it, who writes it, what goes with it? Do selectors conflict?",
+		Short: "Who controls it, and what is deleted with it? Do selectors conflict?",
 		Long: "Show who controls an object, who sets its replicas and template, and what else selects its pods.\n" +
 			"Show what deleting it would take with it, and for one that is being deleted, what holds it.\n" +
 			"Without a target, audit the namespace for conflicts between selectors and between writers.",

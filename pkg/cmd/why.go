@@ -24,12 +24,12 @@ func newWhy(streams genericiooptions.IOStreams) *cobra.Command {
 		Long: `Say why a pod is Pending or is on its node, and what would fix it.
 
 Every filter of the real scheduler is run on every node, so every reason is shown. A fix is
-offered only if the scheduler then places the pods. With no target, every missing replica of the
-namespace is triaged, and one plan is made for all waiting pods. For a node, it says where each pod
-would go, and all that keeps the node from being drained or removed.
+offered only if the scheduler then places the pods. With no target, it lists all that is wrong in the
+namespace, and makes one plan for all waiting pods. For a node, it says whether the node can be
+drained or removed, and where each pod would go.
 
-An autoscaler, budget, claim, quota, Ingress or route is followed to its pods. For a pod that has
-gone, it says what ended it, and goes on to its workload.`,
+For an autoscaler, budget, claim, quota, Ingress or route, it explains the pods behind it. For a pod
+that has gone, it says what ended the pod, and how its workload is doing.`,
 		Example: `  # Why does this pod wait, or why is it on its node? What keeps it off one node?
   kubectl placement why web-5d8f7c9b6-x2k4p -n shop
   kubectl placement why web-5d8f7c9b6-x2k4p -n shop --node worker-3
@@ -41,7 +41,7 @@ gone, it says what ended it, and goes on to its workload.`,
   # What is missing in the whole cluster, and what is the plan?
   kubectl placement why -A
 
-  # What keeps a node from going? Would an upgrade of its pool finish?
+  # Can this node be removed? Would an upgrade of its pool finish?
   kubectl placement why node/worker-3
   kubectl placement why -A --upgrade pool=general --surge 2
 

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Severity says how much a finding matters.
@@ -57,6 +58,11 @@ type Place struct {
 	Field string `json:"field,omitempty"`
 	// Quote is the field's line, or of a long line the field alone.
 	Quote string `json:"quote,omitempty"`
+}
+
+// Explanation is what Message says after Summary.
+func (f *Finding) Explanation() string {
+	return strings.TrimSpace(strings.TrimPrefix(f.Message, f.Summary))
 }
 
 // SetRemedy replaces the remedy, and drops the commands that went with the old one.

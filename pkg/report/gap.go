@@ -8,6 +8,8 @@ type Gap struct {
 	// Subject is a resource's plural, such as "nodes", or a topic, such as "webhooks".
 	Subject string `json:"subject"`
 	Message string `json:"message"`
+	// Unread is set if objects of that resource could not be read.
+	Unread bool `json:"unread,omitempty"`
 	// Forbidden is set for a list that the user may not read.
 	Forbidden bool `json:"forbidden,omitempty"`
 }

@@ -24,6 +24,9 @@ type Report struct {
 	// Harm is what those changes hurt, in every namespace. It is absent where nothing was simulated.
 	Harm []Harm `json:"harm,omitzero"`
 
+	// Simulated holds the objects that a simulation made, under names that the cluster will never have.
+	Simulated []Simulated `json:"simulated,omitempty"`
+
 	// Findings come most severe first.
 	Findings []Finding `json:"findings"`
 	// Accepted are the findings that an IgnoreAnnotation accepts. They are not among Findings.
@@ -68,6 +71,13 @@ type Report struct {
 	Next []string `json:"next,omitempty"`
 	// APIGroups gives the group of each kind that the report names without it.
 	APIGroups map[string]string `json:"apiGroups,omitempty"`
+}
+
+// Simulated is an object that exists only in a simulation.
+type Simulated struct {
+	Object Ref `json:"object"`
+	// Owner is the workload that it was made for, if any.
+	Owner *Ref `json:"owner,omitempty"`
 }
 
 // Reaches reports whether any finding is at least as severe as least.

@@ -158,7 +158,12 @@ func checkReport(t *testing.T, ask fixture.Ask, document []byte) {
 
 func compare(t *testing.T, path string, got []byte) {
 	if *update {
-		if err := os.WriteFile(path, got, 0o644); err != nil {
+		// The other situations' processes read every file, and must not find half of one.
+		draft := path + ".new"
+		if err := os.WriteFile(draft, got, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.Rename(draft, path); err != nil {
 			t.Fatal(err)
 		}
 		return

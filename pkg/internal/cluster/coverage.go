@@ -67,5 +67,5 @@ func (s *State) GapsFor(needs []Need) []report.Gap {
 func (s *State) GapIn(kind *Kind) report.Gap {
 	coverage := s.Coverage[kind]
 	message := cmp.Or(s.unreadable[kind], coverage.Problem, "not read")
-	return report.Gap{Subject: kind.Resource, Message: message, Forbidden: coverage.Forbidden}
+	return report.Gap{Subject: kind.Resource, Message: message, Unread: true, Forbidden: coverage.Forbidden}
 }

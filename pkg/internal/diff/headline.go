@@ -1,6 +1,8 @@
 package diff
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,30 +37,73 @@ func headline(r *report.Report) string {
 	}
 	switch {
 	case len(worse) == 0 && len(better)+len(d.Changes) == 0:
-		worse = []string{"nothing changed that bears on placement"}
+		worse = []string{"nothing changed that affects where pods run"}
 	case len(worse) == 0:
 		worse = []string{"nothing got worse"}
 	}
 	text := phrase.Clauses(phrase.And(worse), phrase.And(better)) + "."
 	if !d.From.IsZero() && d.To.After(d.From.Time) {
-		text = "in " + phrase.Age(d.To.Time, d.From.Time) + ": " + text
+		text = "within " + phrase.Age(d.To.Time, d.From.Time) + ", " + text
 	}
-	return strings.TrimSpace(phrase.Capital(text) + " " + beginning(d))
+	return phrase.Sentences(phrase.Capital(text), causeSentences(d))
 }
 
-// beginning names the first cause, if it is behind half of what got worse and nothing got worse before it.
-func beginning(d *report.Diff) string {
+// causeSentences name the change behind the worst effect or behind most of them, and then the other causes.
+func causeSentences(d *report.Diff) string {
 	worse := lists.Filter(d.Effects, func(e report.Impact) bool { return e.Worse })
+	var causes []int
+	for _, effect := range worse {
+		causes = lists.Distinct(causes, effect.Causes)
+	}
+	if len(causes) == 0 {
+		return ""
+	}
+	lead, sentence := mainCause(d, worse)
+	if sentence == "" {
+		lead = causes[0]
+		victim := worse[slices.IndexFunc(worse, func(e report.Impact) bool { return len(e.Causes) > 0 })]
+		sentence = fmt.Sprintf("%s got worse after a change to %s.", phrase.Short(victim.Object), changeWords(victim.Object.Namespace, d.Changes[lead]))
+	}
+	var others []string
+	for _, cause := range causes {
+		if change := d.Changes[cause]; cause != lead {
+			others = append(others, phrase.Changed(change.Objects[0].Namespace, change))
+		}
+	}
+	if len(others) == 0 {
+		return sentence
+	}
+	return sentence + " Other causes: changes to " + phrase.Few(lists.Distinct(others)) + "."
+}
+
+// mainCause finds the first change that is behind half of what got worse. The sentence is "" if there is none.
+func mainCause(d *report.Diff, worse []report.Impact) (index int, sentence string) {
 	for i, change := range d.Changes {
 		caused := lists.Count(worse, func(e report.Impact) bool { return slices.Contains(e.Causes, i) })
 		sooner := func(e report.Impact) bool { return !e.Time.IsZero() && e.Time.Before(&change.Time) }
 		switch {
 		case caused == 0 || 2*caused < len(worse):
 		case change.Time.IsZero() || slices.ContainsFunc(worse, sooner):
-			return "The main cause is the change to " + phrase.Changed("", change) + "."
+			return i, "The main cause is the change to " + changeWords("", change) + "."
 		default:
-			return "It began with " + phrase.Changed("", change) + ", at " + change.Time.UTC().Format("15:04 UTC") + "."
+			return i, "It began at " + change.Time.UTC().Format("15:04 UTC") + ", with " + changeWords("", change) + "."
 		}
 	}
-	return ""
+	return 0, ""
+}
+
+// changeWords names what was changed, and says briefly how: "deploy/web (replicas 2 -> 8)".
+func changeWords(namespace string, change report.Change) string {
+	const longestValues = 40
+	how := strings.ToLower(string(change.Type))
+	if len(change.Fields) > 1 {
+		how = phrase.Count(len(change.Fields), "field")
+	} else if len(change.Fields) == 1 {
+		field := change.Fields[0]
+		how = cmp.Or(field.Field, how)
+		if len(field.From+field.To) <= longestValues {
+			how = strings.TrimSpace(field.Field + " " + cmp.Or(field.From, "<none>") + " -> " + cmp.Or(field.To, "<none>"))
+		}
+	}
+	return phrase.Changed(namespace, change) + " (" + how + ")"
 }

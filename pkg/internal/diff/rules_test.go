@@ -15,7 +15,7 @@ func TestHeadline(t *testing.T) {
 		effects []report.Impact
 		want    string
 	}{
-		{nil, "Nothing changed that bears on placement."},
+		{nil, "Nothing changed that affects where pods run."},
 		{[]report.Impact{{Object: deployment}}, "Nothing got worse; 1 workload got better."},
 		{[]report.Impact{{Object: deployment, Worse: true}, {Object: service}}, "1 workload got worse; 1 Service came back."},
 		{

@@ -16,39 +16,46 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// summary is the answer for one node. caveat is what is amiss with where its pods would go, or "".
+// summary answers "can this node be removed?" for one node. caveat is what is amiss with where its pods would go, or "".
 func summary(q *question.Question, s *subject, n *report.NodeStatus, caveat string) string {
 	states := slices.Clone(n.States)
 	if room := fullest(n.Room); !room.Unknown {
 		states = append(states, fmt.Sprintf("%d%% requested", room.Percent))
 	}
-	start := n.Name + " (" + strings.Join(states, ", ") + ")"
+	node := "node " + n.Name + " (" + strings.Join(states, ", ") + ")"
+	can := "can"
+	cannot := "cannot"
+	when := ""
 	if q.WhatIf != nil {
-		start = phrase.Capital(phrase.Supposing(q.WhatIf)) + ", " + start
+		can = "could"
+		cannot = "could not"
+		when = phrase.AllCircumstances(q.WhatIf) + " (simulated)"
 	}
 	holdsDrain := slices.ContainsFunc(n.Blockers, func(b report.Blocker) bool { return b.Drain })
 	harm := whatif.BeyondRestarts(n.Harm)
 	switch {
 	case holdsDrain:
-		return fmt.Sprintf("%s cannot be removed: %s.", start, holders(n))
+		return fmt.Sprintf("No, %s %s be removed%s: %s.", node, cannot, when, holders(n))
 	case len(n.Blockers) > 0:
-		return fmt.Sprintf("%s stays, as %s does not remove it: %s.", start, n.Autoscaler, holders(n))
+		return fmt.Sprintf("No, %s will not remove %s%s: %s.", n.Autoscaler, node, when, holders(n))
 	case len(harm) > 0:
-		return fmt.Sprintf("%s can be drained, but then %s.", start, phrase.Harm("", harm[0]))
+		return fmt.Sprintf("No, %s %s be removed without harm%s: %s.", node, cannot, when, phrase.Harm("", harm[0]))
+	case caveat != "" && !s.doubted && !n.Removable:
+		return fmt.Sprintf("No, %s %s be removed safely%s: %s.", node, cannot, when, caveat)
 	case caveat != "" && !s.doubted:
-		return fmt.Sprintf("%s can be drained, but %s.", start, caveat)
+		return fmt.Sprintf("Yes, %s %s be drained%s, but %s.", node, can, when, caveat)
 	case !n.Removable:
-		return start + " has no known blocker, but some things could not be checked."
+		return fmt.Sprintf("It is not known whether %s %s be removed%s. No blocker was found, but not all could be checked.", node, can, when)
 	case s.mark != nil:
-		return fmt.Sprintf("%s can be drained, but %s is marked not to be disrupted.", start, phrase.ShortFrom("", s.mark.on))
+		return fmt.Sprintf("Yes, %s %s be drained%s, but %s is marked not to be disrupted.", node, can, when, phrase.ShortFrom("", s.mark.on))
 	case len(n.Moves) == 0:
-		return start + " is free to go: no pod has to move."
+		return fmt.Sprintf("Yes, %s %s be removed%s: no pod has to move.", node, can, when)
 	}
-	cost := phrase.Count(len(n.Moves), "pod") + phrase.Agree(len(n.Moves), " restarts", " restart") + " elsewhere"
+	cost := phrase.Count(len(n.Moves), "pod") + " would restart elsewhere"
 	if slices.ContainsFunc(s.ofDrain, func(b drain.Blocker) bool { return b.Scratch }) {
-		return fmt.Sprintf("%s is free to go if its emptyDir data may be lost: %s.", start, cost)
+		cost += ", and emptyDir data would be lost"
 	}
-	return fmt.Sprintf("%s is free to go: %s.", start, cost)
+	return fmt.Sprintf("Yes, %s %s be removed%s: %s.", node, can, when, cost)
 }
 
 // holders counts the pods that hold a node, and names what else does.
@@ -79,28 +86,54 @@ func holders(n *report.NodeStatus) string {
 
 func whyHeadline(r *report.Report) string {
 	if len(r.Nodes) == 1 {
-		return r.Nodes[0].Summary
+		return phrase.Sentences(r.Nodes[0].Summary, outageIn(r))
 	}
 	free := lists.Count(r.Nodes, func(n report.NodeStatus) bool { return n.Removable })
-	return fmt.Sprintf("%s could be removed, if only one is. Ask `nodes` which could be removed together.",
-		phrase.Share(free, len(r.Nodes), "node"))
+	const together = " Ask `nodes` which can be removed together."
+	when := ""
+	if r.WhatIf != nil {
+		when = phrase.AllCircumstances(r.WhatIf) + " (simulated)"
+	}
+	headline := fmt.Sprintf("No, not all: only %s could be removed%s.", phrase.Share(free, len(r.Nodes), "node"), when) + together
+	switch free {
+	case 0:
+		headline = fmt.Sprintf("No, none of these %d nodes was found safe to remove%s.", len(r.Nodes), when)
+	case len(r.Nodes):
+		headline = fmt.Sprintf("Yes, any one of these %d nodes could be removed%s.", free, when) + together
+	}
+	return phrase.Sentences(headline, outageIn(r))
+}
+
+// outageIn is the sentence on the nodes that are down, or "". In a what-if they may only be supposed to be.
+func outageIn(r *report.Report) string {
+	i := slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Code == report.NodesDown })
+	if i < 0 || r.WhatIf != nil {
+		return ""
+	}
+	return r.Findings[i].Message
 }
 
 func listHeadline(q *question.Question, r *report.Report) string {
 	if len(r.Nodes) == 0 {
 		return "The cluster has no nodes."
 	}
-	start := phrase.Count(len(r.Nodes), "node")
-	if len(r.Pools) > 1 || r.Pools[0].Name != "" {
-		start += " in " + phrase.Count(len(r.Pools), "pool")
-	}
 	if q.WhatIf != nil {
-		start = phrase.Capital(phrase.Supposing(q.WhatIf)) + ", the cluster has " + start
+		outlook, short := outlookOf(q, r)
+		if outlook != question.NotAsked {
+			return phrase.Sentences(q.Verdict(r, outlook), short) + question.OutageCaveat(r)
+		}
+	}
+	return phrase.Sentences(q.Verdict(r, question.NotAsked), outageIn(r), census(r), removalVerdict(r), lossVerdict(r.Pools))
+}
+
+// census counts the nodes, and those in each state but ready.
+func census(r *report.Report) string {
+	nodes := phrase.Count(len(r.Nodes), "node")
+	if len(r.Pools) > 1 || r.Pools[0].Name != "" {
+		nodes += " in " + phrase.Count(len(r.Pools), "pool")
 	}
 	counts := map[string]int{}
-	verdicts := map[report.NodeVerdict]int{}
 	for _, n := range r.Nodes {
-		verdicts[n.Verdict]++
 		for _, state := range n.States {
 			counts[state]++
 		}
@@ -113,20 +146,57 @@ func listHeadline(q *question.Question, r *report.Report) string {
 	for _, state := range slices.Sorted(maps.Keys(counts)) {
 		states = append(states, fmt.Sprint(counts[state], phrase.Agree(counts[state], " is ", " are "), state))
 	}
-	end := "None could go."
-	switch count := len(r.Removable); {
-	case count > 1:
-		end = fmt.Sprintf("%d could go together.", count)
-	case count == 1:
-		end = "1 could go."
-	case verdicts[report.NodeBlocked]+verdicts[report.NodeHarmful] < len(r.Nodes):
-		end = "None was found that could go."
+	start := phrase.Agree(len(r.Nodes), "There is ", "There are ")
+	if r.WhatIf != nil {
+		start = "There would be "
 	}
-	return phrase.Clauses(start, phrase.And(states)) + ". " + end
+	return phrase.Clauses(start+nodes, phrase.And(states)) + "."
 }
 
-// next suggests a look at a node that is unhealthy, or else at the emptiest that has to stay.
+func removalVerdict(r *report.Report) string {
+	held := func(n report.NodeStatus) bool {
+		return n.Verdict == report.NodeBlocked || n.Verdict == report.NodeHarmful
+	}
+	switch count := len(r.Removable); {
+	case count > 1:
+		return fmt.Sprintf("%d could be removed together.", count)
+	case count == 1:
+		return "Node " + r.Removable[0] + " could be removed."
+	case lists.Every(r.Nodes, held):
+		return "None could be removed safely."
+	}
+	return "None was found that could be removed."
+}
+
+// lossVerdict names the pools that cannot lose a node, or is "".
+func lossVerdict(pools []report.PoolSummary) string {
+	var names []string
+	for _, pool := range pools {
+		if pool.NodeLoss != nil && pool.NodeLoss.Fit == report.FitNotAll {
+			names = append(names, pool.Name)
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return ""
+	case slices.Contains(names, ""):
+		return "If one node fails, some pods may find no other."
+	}
+	where := "pool " + phrase.Or(names)
+	if len(names) > 3 {
+		where = fmt.Sprintf("any of %d pools", len(names))
+	}
+	return "If a node of " + where + " fails, some pods may find no other."
+}
+
+// next suggests a look at a node that is unhealthy, or else at the emptiest that has to stay. If some pods would not
+// run, it suggests asking why.
 func next(q *question.Question, r *report.Report) []string {
+	if q.WhatIf != nil && len(q.State.Sources) == 0 {
+		if outlook, _ := outlookOf(q, r); outlook == question.NotAllRun {
+			return []string{q.Shell.Command("", slices.Concat([]string{"placement", "why", "-A"}, q.Shell.Source)...)}
+		}
+	}
 	staying := lists.Filter(r.Nodes, func(n report.NodeStatus) bool { return !n.Removable || len(n.Conditions) > 0 })
 	if len(staying) == 0 || len(q.State.Sources) > 0 {
 		return nil

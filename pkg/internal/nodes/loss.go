@@ -2,7 +2,6 @@ package nodes
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +12,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -144,21 +142,4 @@ func noteStranded(ctx context.Context, exam *diagnose.Examiner, node string, str
 		loss.Stranded = append(loss.Stranded, entry)
 	}
 	return nil
-}
-
-// lossVerdict ends the headline with the pools that cannot lose a node, or is "".
-func lossVerdict(pools []report.PoolSummary) string {
-	var names []string
-	for _, pool := range pools {
-		if pool.NodeLoss != nil && pool.NodeLoss.Fit == report.FitNotAll {
-			names = append(names, pool.Name)
-		}
-	}
-	switch {
-	case len(names) == 0:
-		return ""
-	case slices.Contains(names, ""):
-		return " Losing a node could leave pods without one."
-	}
-	return fmt.Sprintf(" Losing a node of %s %s could leave pods without one.", phrase.Agree(len(names), "pool", "pools"), phrase.Few(names))
 }

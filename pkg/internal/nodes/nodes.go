@@ -31,7 +31,7 @@ func Why(ctx context.Context, q *question.Question) (*report.Report, error) {
 	for _, target := range q.Scope.Targets {
 		node, isNode := q.State.Get(target).(*corev1.Node)
 		if !isNode {
-			return nil, fmt.Errorf("%s is no node; ask about nodes apart from other targets", phrase.Short(target))
+			return nil, fmt.Errorf("%s is not a node; ask about nodes and other targets separately", phrase.Short(target))
 		}
 		named = append(named, node)
 		s := in.subject(node)
@@ -126,7 +126,7 @@ func List(ctx context.Context, q *question.Question) (*report.Report, error) {
 	r.Findings = slices.Concat(inNodes(in.exam.Down(nodes)), listFindings(r.Nodes))
 	r.Gaps = in.gaps
 	q.Complete(r)
-	r.Headline = q.DrainVerdict() + listHeadline(q, r) + lossVerdict(r.Pools)
+	r.Headline = listHeadline(q, r)
 	r.Next = next(q, r)
 	return r, nil
 }

@@ -134,9 +134,9 @@ func summarize(r *report.Report, applied bool) {
 	case asked.Selector != "" && entries == 0 && len(r.Gaps) == 0:
 		r.Headline = fmt.Sprintf("No pod in %s matches %s.", place, asked.Selector)
 	case asked.Selector != "":
-		r.Headline = fmt.Sprintf("%s over %s with %s%s", count, phrase.Count(entries, "pod"), asked.Selector, worst)
+		r.Headline = fmt.Sprintf("%s among %s with %s%s", count, phrase.Count(entries, "pod"), asked.Selector, worst)
 	case entries > 0:
-		r.Headline = fmt.Sprintf("%s over these %d objects%s", count, entries, worst)
+		r.Headline = fmt.Sprintf("%s among these %d objects%s", count, entries, worst)
 	case r.Audit.Selectors+len(r.Findings)+len(r.Gaps) == 0:
 		r.Headline = "No selectors found in " + place + "."
 	case len(conflicts) > 0 && asked.Namespace != "":

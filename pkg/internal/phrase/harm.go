@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// Harm words one harm as a clause, for a reader who is looking at namespace: "svc/db goes down and stays down".
+// Harm words one harm as a clause, for a reader who is looking at namespace: "svc/db would go down and stay down".
 func Harm(namespace string, h report.Harm) string {
 	if h.Possible {
 		h.Possible = false
@@ -21,30 +21,30 @@ func Harm(namespace string, h report.Harm) string {
 		pods = name
 	}
 	if h.MayFailOver {
-		return name + " loses its pod, unless an operator fails over"
+		return name + " would lose its pod, unless an operator fails over"
 	}
 	switch h.Kind {
 	case report.HarmServiceDown:
 		if h.Lasting {
-			return name + " goes down and stays down"
+			return name + " would go down and stay down"
 		}
-		return name + " is down until a new pod is ready"
+		return name + " would be down until a new pod is ready"
 	case report.HarmBudgetBreached:
 		if h.Lasting {
-			return name + " is breached and stays so"
+			return name + " would be breached for good"
 		}
-		return name + " is breached until new pods are ready"
+		return name + " would be breached until new pods are ready"
 	case report.HarmStranded:
-		return pods + Agree(h.Pods, " is", " are") + " left without a node"
+		return pods + " would be left without a node"
 	case report.HarmPodLost:
-		return name + " goes, and nothing replaces it"
+		return name + " would go, and nothing would replace it"
 	case report.HarmJobFailed:
-		return name + " counts the loss of a pod as a failure, and fails for good"
+		return name + " would count the loss of a pod as a failure, and fail for good"
 	case report.HarmDataLost:
 		if h.Object.Kind == "PersistentVolumeClaim" {
 			return claimDeleted(name, h.Volumes)
 		}
-		return fmt.Sprintf("%s loses its data in %s %s on %s",
+		return fmt.Sprintf("%s would lose its data in %s %s on %s",
 			name, Agree(len(h.Volumes), "volume", "volumes"), Few(h.Volumes), h.Node)
 	case report.HarmGathered:
 		where := "on " + h.Node
@@ -52,23 +52,23 @@ func Harm(namespace string, h report.Harm) string {
 			where = "in " + Domain(corev1.LabelTopologyZone, h.Zone)
 		}
 		if h.Pods == 2 {
-			return "both pods of " + name + " end up " + where
+			return "both pods of " + name + " would end up " + where
 		}
-		return "all " + pods + " end up " + where
+		return "all " + pods + " would end up " + where
 	case report.HarmNotSimulated:
 		return "the harm is not known, since this was not simulated"
 	case report.HarmPreempted:
-		return pods + Agree(h.Pods, " is", " are") + " preempted"
+		return pods + " would be preempted"
 	default:
-		return pods + Agree(h.Pods, " restarts", " restart")
+		return pods + " would restart"
 	}
 }
 
 func claimDeleted(claim string, volumes []string) string {
 	if len(volumes) == 0 {
-		return claim + " is deleted; its volume is retained, but no new pod gets it back"
+		return claim + " would be deleted; its volume is retained, but no new pod gets it back"
 	}
-	return claim + " is deleted, and with it the data in volume " + And(volumes)
+	return claim + " would be deleted, and with it the data in volume " + And(volumes)
 }
 
 // Harms is Harm for each of harm.
@@ -81,7 +81,7 @@ func Ties(ties report.Ties) string {
 	const cause = "the scheduler breaks ties at random, so "
 	switch {
 	case ties.Replays == 0:
-		return "it was played only once, and " + cause + "it may end otherwise"
+		return "it was simulated only once, and " + cause + "the result may differ"
 	case ties.Places != nil:
 		return cause + fmt.Sprintf("it places from %d to %s", ties.Places.Min, Count(ties.Places.Max, "pod"))
 	case ties.Waiting != nil:
@@ -90,5 +90,5 @@ func Ties(ties report.Ties) string {
 	case ties.Missed == 0:
 		return cause + "the harm may differ"
 	}
-	return cause + "it may end otherwise"
+	return cause + "the result may differ"
 }

@@ -52,6 +52,19 @@ func Few(items []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:named], ", "), len(items)-named)
 }
 
+// Couple is Few for a headline, which has room for two names: "a and b", or "a and 7 more".
+func Couple(items []string) string {
+	if len(items) <= 2 {
+		return And(items)
+	}
+	return fmt.Sprintf("%s and %d more", items[0], len(items)-1)
+}
+
+// Sentences puts a space between whole sentences, and leaves out the empty ones.
+func Sentences(sentences ...string) string {
+	return strings.Join(lists.Except(sentences, func(sentence string) bool { return sentence == "" }), " ")
+}
+
 // Clauses writes "a; b", and leaves out the empty ones.
 func Clauses(parts ...string) string {
 	return strings.Join(lists.Filter(parts, func(part string) bool { return part != "" }), "; ")

@@ -12,13 +12,36 @@ func Supposing(w *report.WhatIf) string {
 	return cmp.Or(strings.Join(changes(w), ", "), "once scaled")
 }
 
-// Conditions starts a sentence with a what-if's changes other than the target's replicas: "at peak, ". It may be "".
-func Conditions(w *report.WhatIf) string {
-	var words strings.Builder
-	for _, change := range changes(w) {
-		words.WriteString(change + ", ")
+// Circumstances ends a sentence with all that a what-if supposes but a drain or an upgrade: "at peak", "without node/a1".
+func Circumstances(w *report.WhatIf) (parts []string) {
+	if w.Manifests > 0 {
+		parts = append(parts, "with these manifests")
 	}
-	return words.String()
+	if w.Replicas != nil && w.Headroom == nil {
+		parts = append(parts, "with "+Count(*w.Replicas, "replica"))
+	}
+	if w.Peak != nil {
+		parts = append(parts, "at peak")
+	}
+	if len(w.AddedNodes) > 0 {
+		parts = append(parts, "with "+Count(len(w.AddedNodes), "more node"))
+	}
+	if len(w.Without) > 0 {
+		parts = append(parts, "without "+Few(w.Without))
+	}
+	return parts
+}
+
+// AllCircumstances is Circumstances with the drain or the upgrade, and a space before it. It may be "".
+func AllCircumstances(w *report.WhatIf) string {
+	parts := Circumstances(w)
+	if len(w.Drain) > 0 {
+		parts = append(parts, "after a drain of "+Few(w.Drain))
+	}
+	if w.Upgrade != nil {
+		parts = append(parts, "after an upgrade of "+Few(w.Upgrade.Of))
+	}
+	return Prefixed(" ", And(parts))
 }
 
 func changes(w *report.WhatIf) []string {

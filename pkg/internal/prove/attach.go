@@ -46,7 +46,7 @@ func (r Result) harmWords(namespace string) string {
 	const named = 3
 	clauses := phrase.Harms(namespace, lists.First(r.Harm, named))
 	if len(r.Harm) > named {
-		clauses = append(clauses, "and "+phrase.Count(len(r.Harm)-named, "more harm")+", which -o yaml lists")
+		clauses = append(clauses, "and "+phrase.Count(len(r.Harm)-named, "more harm"))
 	}
 	switch {
 	case len(r.Harm) == 0:

@@ -20,9 +20,9 @@ func TestAttachGivesNoCommandWithoutItsHarm(t *testing.T) {
 		commands int
 	}{
 		{"no harm", Result{Status: Reached}, " This was simulated.", 1},
-		{"restarts", Result{Status: Reached, Harm: []report.Harm{restart}}, " This was simulated: 2 pods of deploy/web restart.", 1},
+		{"restarts", Result{Status: Reached, Harm: []report.Harm{restart}}, " This was simulated: 2 pods of deploy/web would restart.", 1},
 		{"an interruption", Result{Status: Reached, Harm: []report.Harm{down}},
-			" This was simulated, and it does harm: svc/web is down until a new pod is ready.", 1},
+			" This was simulated, and it does harm: svc/web would be down until a new pod is ready.", 1},
 		{"ties", Result{Status: Reached, Ties: &report.Ties{Replays: 8, Otherwise: 1, Missed: 1}},
 			" This was simulated. It may not help, since the scheduler breaks ties at random.", 1},
 		{"no replay", Result{Status: Reached, Ties: &report.Ties{}},

@@ -2,7 +2,6 @@ package question
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -90,28 +89,4 @@ func (q *Question) whoIsCrowdedOut() string {
 	}
 	waiting := len(q.crowdedOut[0].Pods)
 	return phrase.Count(waiting, "waiting pod") + phrase.Agree(waiting, " needs", " need")
-}
-
-// DrainVerdict answers "can I drain this now?" in a sentence that goes ahead of a headline. It is about every
-// namespace, since the drain is. It is "" if no drain is supposed.
-func (q *Question) DrainVerdict() string {
-	if q.WhatIf == nil || len(q.WhatIf.Drain) == 0 {
-		return ""
-	}
-	switch outcome := q.WhatIf.Outcome; {
-	case outcome.Drain == report.DrainBlocked && len(outcome.Budgets) > 0:
-		return fmt.Sprintf("The drain would stop at %s. ", phrase.Few(phrase.ShortsFrom(q.Scope.Namespace, outcome.Budgets)))
-	case outcome.Drain == report.DrainBlocked:
-		return fmt.Sprintf("The drain would never end: pods stay Terminating on %s. ", phrase.Few(outcome.StuckOn))
-	case outcome.Fit == report.FitNotAll:
-		return fmt.Sprintf("The drain would leave %s without a replacement. ",
-			phrase.Count(outcome.Displaced-outcome.Replaced, "evicted pod"))
-	case len(q.crowdedOut) > 0:
-		return "The drain would take room that " + q.whoIsCrowdedOut() + ". "
-	case outcome.Drain == report.DrainUnknown || outcome.Fit == report.FitUnknown:
-		return "Whether the drain would finish cannot be told. "
-	case len(q.DrainBlockers()) > 0:
-		return "The drain would finish, but lose a pod or its data. "
-	}
-	return "The drain would finish" + phrase.Prefixed(", but ", q.drains[0].Caveat(q.Scope.Namespace)) + ". "
 }

@@ -33,12 +33,7 @@ func (q *Question) addHarm(r *report.Report) {
 	if len(harm) == 0 {
 		return
 	}
-	// Whoever changes a workload answers for all that follows. Whoever asks how one fares without some nodes does not.
-	own := harm
-	if len(q.Scope.Targets) > 0 && q.WhatIf.Manifests == 0 && q.WhatIf.Replicas == nil {
-		involved := q.involved()
-		own = lists.Filter(harm, func(h report.Harm) bool { return involved.Has(h.Object) })
-	}
+	own := q.ownHarm(harm)
 	harm = append(slices.Clip(own), lists.Except(harm, func(h report.Harm) bool {
 		return len(own) == len(harm) || slices.ContainsFunc(own, func(o report.Harm) bool { return o.Object == h.Object })
 	})...)
@@ -46,7 +41,7 @@ func (q *Question) addHarm(r *report.Report) {
 	const named = 4
 	clauses := phrase.Harms(q.Scope.Namespace, lists.First(harm, named))
 	if len(harm) > named {
-		clauses = append(clauses, "and "+phrase.Count(len(harm)-named, "more harm")+", which -o yaml lists")
+		clauses = append(clauses, "and "+phrase.Count(len(harm)-named, "more harm"))
 	}
 	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
 	summary := phrase.Capital(phrase.Supposing(q.WhatIf)) + ", " + clauses[0] + "."
@@ -66,10 +61,25 @@ func HarmOfDrain(node report.Ref, harm []report.Harm) report.Finding {
 	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
 	f := report.CausesHarm.Finding(
 		fmt.Sprintf("If you drain %s, %s.", node.Name, phrase.Few(phrase.Harms("", harm))),
-		"See first that what would be hurt has a replica on another node, a budget, and room to stay apart.",
+		"First give what would be harmed a second replica on another node, a budget, and room to stay apart.",
 		append(objects, node)...)
 	f.Severity = report.Warning
 	return f
+}
+
+// answersForAll reports whether harm to others is part of the answer. Whoever changes a workload answers for all that
+// follows. Whoever asks how one fares without some nodes does not.
+func (q *Question) answersForAll() bool {
+	return len(q.Scope.Targets) == 0 || q.WhatIf.Manifests > 0 || q.WhatIf.Replicas != nil
+}
+
+// ownHarm returns the harm that the question answers for.
+func (q *Question) ownHarm(harm []report.Harm) []report.Harm {
+	if q.answersForAll() || len(harm) == 0 {
+		return harm
+	}
+	involved := q.involved()
+	return lists.Filter(harm, func(h report.Harm) bool { return involved.Has(h.Object) })
 }
 
 // severe leaves out the interruption of a Service with one pod, which was never meant to be always up.
@@ -108,7 +118,7 @@ func (q *Question) remedyFor(worst report.Harm) string {
 	case q.State.ControlPlaneLost:
 		return diagnose.ControlPlaneAdvice
 	case worst.Lasting:
-		return "See first that its pods have somewhere to run and are still selected; --add-nodes tries more room."
+		return "First make sure that the pods would have room, and that their Service selects them. --add-nodes simulates more room."
 	case len(q.WhatIf.Without) > 0:
 		return "Run more replicas, spread so that they do not go together."
 	case !q.Disrupted():

@@ -90,6 +90,7 @@ func (q *Question) Complete(r *report.Report) {
 		}
 	}
 	r.Accepted = lists.Filter(r.Findings, q.Accepts)
+	r.Simulated = q.simulatedIn(r)
 	r.Findings = slices.DeleteFunc(r.Findings, q.Accepts)
 }
 

@@ -19,12 +19,12 @@ func (p *Page) accepted(findings []report.Finding) {
 		return
 	}
 	for _, f := range findings {
-		p.item(cell{text: "  - "}, fmt.Sprintf("%s: %s", f.Code, f.Message))
+		p.bullet(fmt.Sprintf("%s: %s", f.Code, f.Message))
 	}
 }
 
 func acceptedCount(findings []report.Finding) string {
-	codes := lists.Distinct(lists.Map(findings, func(f report.Finding) string { return string(f.Code) }))
+	codes := lists.Map(findings, func(f report.Finding) string { return string(f.Code) })
 	return fmt.Sprintf("%s %s accepted by the annotation %s: %s.", phrase.Count(len(findings), "finding"),
-		phrase.Agree(len(findings), "is", "are"), report.IgnoreAnnotation, phrase.Few(codes))
+		phrase.Agree(len(findings), "is", "are"), report.IgnoreAnnotation, phrase.Few(lists.Distinct(codes)))
 }

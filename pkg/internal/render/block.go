@@ -1,6 +1,9 @@
 package render
 
-import "github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+import (
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+)
 
 // block is a part of a page, in no format yet.
 type block interface{ isBlock() }
@@ -15,6 +18,10 @@ type (
 		label cell
 		text  string
 		hang  int
+		// listed is set if the label is the number or the bullet of a list.
+		listed bool
+		// caution is what the reader must know before acting on the text.
+		caution string
 	}
 	// command can be pasted, so it is never wrapped or cut.
 	command struct {
@@ -49,9 +56,22 @@ const (
 type cell struct {
 	text string
 	tone tone
+	// share is a percentage, and pods a row of pods, for a page to draw. A terminal has them in the text.
+	share *int
+	pods  *podMarks
 }
 
+// podMarks counts the marks of a row of pods.
+type podMarks struct{ ready, notReady int }
+
 type row []cell
+
+const cautionLabel = "Caution:"
+
+// words are an item's text and its caution, for a format that does not set them apart.
+func (i item) words() string {
+	return i.text + phrase.Prefixed(" "+cautionLabel+" ", i.caution)
+}
 
 // cells makes a row without colour.
 func cells(texts ...string) row {

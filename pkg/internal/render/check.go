@@ -11,7 +11,7 @@ import (
 )
 
 var skipReasons = map[report.SkipReason]string{
-	report.SkipIrrelevant:    "with no bearing on placement",
+	report.SkipIrrelevant:    "that cannot affect where pods run",
 	report.SkipHook:          "that this deploy does not run",
 	report.SkipNotRendered:   "not rendered",
 	report.SkipNotReconciled: "that Flux leaves alone",
@@ -22,7 +22,7 @@ func checkScreen(p *Page, r *report.Report) {
 }
 
 func checkAnswer(p *Page, r *report.Report, most int) {
-	p.headline(r.Headline)
+	p.opening(r.Headline, checkTodo(r))
 	findings := lists.Filter(r.Findings, func(f report.Finding) bool {
 		// What would be an error in other circumstances is worth a word.
 		return p.Wide || f.Severity != report.Info || f.Code.Severity() == report.Error
@@ -55,8 +55,8 @@ func checkAnswer(p *Page, r *report.Report, most int) {
 // checkFinding writes a mistake: what it does, where it is, what else comes of it, and what to do.
 func checkFinding(p *Page, r *report.Report, f report.Finding) {
 	const maxRelated = 3
-	label := cell{fmt.Sprintf("%s %s:", f.Severity, f.Code), severityTones[f.Severity]}
-	p.add(item{label, located(r, f), 2})
+	label := cell{text: fmt.Sprintf("%s %s:", f.Severity, f.Code), tone: severityTones[f.Severity]}
+	p.labelled(label, located(r, f))
 	if f.Source != "" {
 		p.paragraph(2, f.Source)
 	}
@@ -66,10 +66,10 @@ func checkFinding(p *Page, r *report.Report, f report.Finding) {
 	related := relatedMessages(r, f)
 	shown := p.limit(len(related), maxRelated)
 	for _, message := range related[:shown] {
-		p.item(cell{text: "  - "}, message)
+		p.bullet(message)
 	}
 	if shown < len(related) {
-		p.item(cell{text: "  - "}, fmt.Sprintf("%d more; -o wide shows all.", len(related)-shown))
+		p.bullet(fmt.Sprintf("%d more; %s shows all.", len(related)-shown, p.fuller()))
 	}
 	if f.Remedy != "" {
 		p.paragraph(2, f.Remedy)
@@ -117,16 +117,16 @@ func checked(r *report.Report) string {
 	text := fmt.Sprintf("%s checked, %d changed", phrase.Count(r.Check.Objects, "object"), len(r.Check.Changed))
 	var skipped []string
 	for _, alike := range lists.Group(r.Question.Skipped, func(s report.Skipped) report.SkipReason { return s.Reason }) {
-		kinds := lists.Distinct(lists.Map(alike, func(s report.Skipped) string { return s.Object.Kind }))
-		skipped = append(skipped, fmt.Sprintf("%d %s (%s)", len(alike), skipReasons[alike[0].Reason], phrase.Few(kinds)))
+		kinds := lists.Map(alike, func(s report.Skipped) string { return s.Object.Kind })
+		skipped = append(skipped, fmt.Sprintf("%d %s (%s)", len(alike), skipReasons[alike[0].Reason], phrase.Few(lists.Distinct(kinds))))
 	}
 	text += phrase.Prefixed("; skipped ", phrase.And(skipped)) + "."
 	if n := r.Check.Existing; n > 0 {
-		count := phrase.Count(n, "finding")
+		count := phrase.Count(n, "other problem")
 		if len(r.Check.Audited) > 0 {
-			count = "At least " + count
+			count = "at least " + count
 		}
-		text += fmt.Sprintf(" %s that the cluster has already %s not shown.", count, phrase.Agree(n, "is", "are"))
+		text += fmt.Sprintf(" The cluster had %s before this change; %s not shown.", count, phrase.Agree(n, "it is", "they are"))
 	}
 	return text
 }

@@ -19,8 +19,8 @@ func diffScreen(p *Page, r *report.Report) {
 	onOneScreen(p, rowLimits, func(draft *Page, most int) {
 		v := diffView{draft, r.Diff, r.Question.Namespace}
 		v.headline(r.Headline)
-		v.effects("WORSE", true, most+4)
-		v.effects("BETTER", false, most)
+		v.effects("WORSE", worseIn(r.Diff), most+4)
+		v.effects("BETTER", betterIn(r.Diff), most)
 		v.changes(most)
 		v.fates(r.Fates, min(most, 2))
 		v.newFindings(r.Findings, most/6)
@@ -51,9 +51,20 @@ func (v diffView) when(t metav1.Time) string {
 	return t.UTC().Format("15:04")
 }
 
+func isWorse(e report.Impact) bool { return e.Worse }
+
+func worseIn(d *report.Diff) []report.Impact { return lists.Filter(d.Effects, isWorse) }
+
+func betterIn(d *report.Diff) []report.Impact { return lists.Except(d.Effects, isWorse) }
+
+// causesIn returns the indexes of the changes that caused an effect.
+func causesIn(d *report.Diff) []int {
+	causes := lists.FlatMap(d.Effects, func(e report.Impact) []int { return e.Causes })
+	return lists.Distinct(causes)
+}
+
 // effects writes those of one direction. DaemonSets with the same causes share a row, since a node takes them all.
-func (v diffView) effects(title string, worse bool, most int) {
-	effects := lists.Filter(v.diff.Effects, func(e report.Impact) bool { return e.Worse == worse })
+func (v diffView) effects(title string, effects []report.Impact, most int) {
 	groups := lists.Group(effects, func(e report.Impact) string {
 		if e.Object.Kind == "DaemonSet" && !v.Wide {
 			return fmt.Sprint(e.Causes, readyChange(e))
@@ -77,7 +88,7 @@ func (v diffView) effects(title string, worse bool, most int) {
 		causes := lists.Map(hidden, func(e report.Impact) string {
 			return cmp.Or(phrase.Prefixed("from ", causesOf(e)), "not known")
 		})
-		v.paragraph(0, fmt.Sprintf("… and %d more: %s; -o wide shows all.", len(hidden), phrase.Tally(causes)))
+		v.paragraph(0, fmt.Sprintf("… and %d more: %s; %s shows all.", len(hidden), phrase.Tally(causes), v.fuller()))
 	}
 }
 
@@ -101,17 +112,17 @@ func readyChange(e report.Impact) string {
 func outcome(e report.Impact) cell {
 	switch text := readyChange(e); {
 	case e.After.Down:
-		return cell{text + "; DOWN", bad}
+		return cell{text: text + "; DOWN", tone: bad}
 	case e.Worse:
-		return cell{phrase.Clauses(text, phrase.Counts(e.After.States)), caution}
+		return cell{text: phrase.Clauses(text, phrase.Counts(e.After.States)), tone: caution}
 	default:
-		return cell{phrase.Clauses(text, phrase.Counts(e.After.States)), good}
+		return cell{text: phrase.Clauses(text, phrase.Counts(e.After.States)), tone: good}
 	}
 }
 
 // changes writes the causes, and as many others as there is room for, in order of time.
 func (v diffView) changes(most int) {
-	causes := lists.Distinct(lists.FlatMap(v.diff.Effects, func(e report.Impact) []int { return e.Causes }))
+	causes := causesIn(v.diff)
 	others := v.limit(len(v.diff.Changes), most) - len(causes)
 	var rows []row
 	for i, change := range v.diff.Changes {
@@ -167,7 +178,7 @@ func (v diffView) newFindings(findings []report.Finding, most int) {
 func (v diffView) resolved(findings []report.Finding) {
 	if (v.Wide || v.scrolls) && len(findings) > 0 {
 		v.blank()
-		v.item(cell{text: "No longer: "}, phrase.Tally(lists.Map(findings, func(f report.Finding) string { return string(f.Code) }))+".")
+		v.item(cell{text: "Findings that are gone: "}, phrase.Tally(lists.Map(findings, func(f report.Finding) string { return string(f.Code) }))+".")
 	}
 }
 

@@ -24,24 +24,21 @@ func (p *Page) findings(findings []report.Finding, most int) {
 	remediesLeftOut := false
 	for i, f := range findings[:shown] {
 		message := f.Message
-		if p.brevity == bare && i != lead {
+		if p.brevity == bare && (i != lead || f.Code == report.CausesHarm) {
 			message = cmp.Or(f.Summary, message)
 		}
 		if f.Source != "" {
 			message += " (" + f.Source + ")"
 		}
-		p.add(item{cell{fmt.Sprintf("%s %s:", f.Severity, f.Code), severityTones[f.Severity]}, message, 2})
-		// Alike findings in a row share their remedy.
-		shared := i+1 < shown && findings[i+1].Code == f.Code && findings[i+1].Remedy == f.Remedy && len(f.Commands) == 0
-		switch {
-		case i != lead && (p.brevity >= cramped || p.brevity == snug && len(f.Commands) == 0):
+		p.labelled(cell{text: fmt.Sprintf("%s %s:", f.Severity, f.Code), tone: severityTones[f.Severity]}, message)
+		if i != lead && (p.brevity >= cramped || p.brevity == snug && len(f.Commands) == 0) {
 			remediesLeftOut = remediesLeftOut || len(f.Commands) > 0
-		case !shared:
-			p.remedy(f)
+			continue
 		}
+		p.remedy(f)
 	}
 	if remediesLeftOut && shown == len(findings) {
-		p.paragraph(0, "-o wide has a remedy for each.")
+		p.paragraph(0, p.fullerHas("a remedy for each"))
 	}
 	p.moreFindings(findings[shown:])
 }
@@ -53,7 +50,7 @@ func (p *Page) remedy(f report.Finding) {
 		p.paragraph(2, f.Remedy)
 	}
 	if len(f.Commands) > maxCommands && !p.Wide {
-		p.paragraph(2, fmt.Sprintf("-o wide has the %d commands.", len(f.Commands)))
+		p.paragraph(2, p.fullerHas(fmt.Sprintf("the %d commands", len(f.Commands))))
 		return
 	}
 	for _, command := range f.Commands {
@@ -81,19 +78,20 @@ func (p *Page) moreFindings(hidden []report.Finding) {
 		p.more(len(hidden), "finding")
 		return
 	}
-	p.paragraph(0, fmt.Sprintf("… and %s, about %s (-o wide).",
-		phrase.Count(len(hidden), "more finding"), p.listUpTo(lists.Distinct(names), most)))
+	p.paragraph(0, fmt.Sprintf("… and %s, about %s (%s).",
+		phrase.Count(len(hidden), "more finding"), p.listUpTo(lists.Distinct(names), most), p.fuller()))
 }
 
 // more counts what the default screen leaves out.
 func (p *Page) more(hidden int, noun string) {
 	if hidden > 0 {
-		p.paragraph(0, fmt.Sprintf("… and %s; -o wide shows all.", phrase.Count(hidden, "more "+noun)))
+		p.paragraph(0, fmt.Sprintf("… and %s; %s shows all.", phrase.Count(hidden, "more "+noun), p.fuller()))
 	}
 }
 
 // next suggests commands to run after reading the answer.
 func (p *Page) next(commands []string) {
+	commands = lists.Except(commands, p.simulated.areIn)
 	if len(commands) == 0 || p.brevity >= cramped {
 		return
 	}

@@ -27,7 +27,7 @@ var rowLimits = []int{12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1}
 // since that could part a command from its harm.
 func onOneScreen[Limit any](p *Page, limits []Limit, draw func(draft *Page, limit Limit)) {
 	attempt := func(level brevity, limit Limit) *Page {
-		draft := &Page{Options: p.Options, brevity: level}
+		draft := &Page{Options: p.Options, brevity: level, reserved: p.reserved}
 		draw(draft, limit)
 		return draft
 	}

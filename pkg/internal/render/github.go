@@ -36,7 +36,7 @@ func GitHub(w io.Writer, r *report.Report) error {
 		lines = append(lines, acceptedCount(r.Accepted))
 	}
 	for _, gap := range r.Gaps {
-		lines = append(lines, "Not known: "+gap.Subject+": "+gap.Message)
+		lines = append(lines, "Not known: "+gapWords(gap))
 	}
 	annotate("notice", "kubectl placement check", "", lines...)
 	_, err := io.WriteString(w, out.String())

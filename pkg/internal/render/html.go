@@ -11,7 +11,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -30,7 +29,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 })
 
 // pageOptions leave names whole, since a browser wraps them.
-var pageOptions = Options{Columns: 400, scrolls: true}
+var pageOptions = Options{Columns: 400, scrolls: true, web: true}
 
 // Origin is what the reader of a page needs to know, and a report does not hold.
 type Origin struct {
@@ -70,7 +69,7 @@ func HTML(w io.Writer, r *report.Report, origin Origin) error {
 	origin.Question = writer.verbatim(origin.Question)
 	digest := sha256.Sum256([]byte(pageScript))
 	page := webPage{
-		Title:      writer.prose(r.Headline),
+		Title:      writer.verbatim(r.Headline),
 		Simulated:  writer.simulated,
 		Origin:     origin,
 		When:       whenRead(r),
@@ -85,7 +84,7 @@ func HTML(w io.Writer, r *report.Report, origin Origin) error {
 		blocks = diffPage(r, screen.Options)
 	}
 	title, lead, rest := splitOpening(blocks)
-	page.Headline = writer.prose(title)
+	page.Headline = writer.verbatim(title)
 	if title == "" {
 		page.Headline = page.Title
 	}
@@ -119,18 +118,11 @@ func isSentence(b block) bool {
 	return isItem && text.label.text == ""
 }
 
-// evidenceBlocks returns the wide screen and all the harm, or nothing if that says no more than the default screen.
+// evidenceBlocks returns the wide screen, or nothing if that says no more than the default screen.
 func evidenceBlocks(r *report.Report, screen *Page) []block {
 	// maxBlocks bounds the evidence, which grows with the cluster.
 	const maxBlocks = 2000
-	wide := Draw(r, Options{Wide: true, Columns: screen.Columns})
-	wide.blocks = slices.Concat(wide.blocks, harmList("All that the change would harm:", r.Harm))
-	for _, f := range r.Findings {
-		if len(f.Objects) > 0 && len(f.Harm) > 1 {
-			title := "All that the remedy for " + phrase.ShortFrom("", f.Objects[0]) + " would harm:"
-			wide.blocks = append(wide.blocks, harmList(title, f.Harm)...)
-		}
-	}
+	wide := Draw(r, Options{Wide: true, Columns: screen.Columns, web: true})
 	if slices.Equal(screen.textLines(), wide.textLines()) {
 		return nil
 	}
@@ -138,14 +130,6 @@ func evidenceBlocks(r *report.Report, screen *Page) []block {
 		return append(wide.blocks[:maxBlocks], blank{}, item{text: leftOut(hidden)})
 	}
 	return wide.blocks
-}
-
-func harmList(title string, harm []report.Harm) []block {
-	if len(harm) == 0 {
-		return nil
-	}
-	rows := lists.Map(harm, func(h report.Harm) row { return cells(phrase.Harm("", h)) })
-	return []block{blank{}, item{text: title}, table{rows: rows}}
 }
 
 func leftOut(lines int) string {

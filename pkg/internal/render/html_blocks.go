@@ -1,9 +1,7 @@
 package render
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
@@ -74,7 +72,7 @@ func (w webWriter) groups(blocks []block) (groups []webGroup) {
 		case blank:
 			apart = true
 		case headline:
-			parts = []webPart{{Heading: w.prose(string(b))}}
+			parts = []webPart{{Heading: w.verbatim(string(b))}}
 		case item:
 			marker, parts = w.item(b)
 			continues = marker == "" && strings.HasPrefix(b.label.text, " ")
@@ -101,22 +99,21 @@ func (w webWriter) groups(blocks []block) (groups []webGroup) {
 
 // item gives a caution a box of its own, as it does harm and doubt.
 func (w webWriter) item(b item) (marker string, parts []webPart) {
-	const cautionLabel = "Caution:"
 	label := strings.TrimSpace(Printable(b.label.text))
-	if listMarker.MatchString(label) {
+	if b.listed {
 		marker = strings.Replace(label, "-", "•", 1)
 		label = ""
 	}
-	text, warning, warns := strings.Cut(w.prose(b.text), cautionLabel+" ")
+	text := w.verbatim(b.text)
 	if label+text != "" {
 		isFinding := b.hang > 0
 		alarming := b.label.tone == bad || b.label.tone == caution
 		parts = append(parts, webPart{Text: &webText{
-			Label: label, Text: text, Tone: toneClasses[b.label.tone], Boxed: label == cautionLabel || alarming && !isFinding,
+			Label: label, Text: text, Tone: toneClasses[b.label.tone], Boxed: alarming && !isFinding,
 		}})
 	}
-	if warns {
-		parts = append(parts, webPart{Text: &webText{Label: cautionLabel, Text: warning, Tone: toneClasses[caution], Boxed: true}})
+	if b.caution != "" {
+		parts = append(parts, webPart{Text: &webText{Label: cautionLabel, Text: w.verbatim(b.caution), Tone: toneClasses[caution], Boxed: true}})
 	}
 	return marker, parts
 }
@@ -126,11 +123,10 @@ func (w webWriter) item(b item) (marker string, parts []webPart) {
 func (w webWriter) command(lines []string) *webCommand {
 	text := strings.Join(lists.Map(lines, w.verbatim), "\n")
 	isQuestion := func(line string) bool { return strings.HasPrefix(line, "kubectl placement ") }
-	deletes := func(line string) bool { return strings.Contains(line, "kubectl delete ") }
 	switch {
 	case !w.simulated || lists.Every(lines, isQuestion):
 		return &webCommand{Text: text, Copyable: true}
-	case slices.ContainsFunc(lines, deletes):
+	case deletes(lines):
 		return &webCommand{Note: "The command is left out of this simulation, because it would delete real objects."}
 	case strings.Contains(text, "kubectl "):
 		return &webCommand{Text: text, Note: "This is for the simulated case, but it would act on the real cluster."}
@@ -143,7 +139,7 @@ func (w webWriter) table(b table) *webTable {
 	const maxRows = 500
 	titles := make([]string, b.columns())
 	for i, title := range b.header {
-		titles[i] = strings.Replace(w.prose(title), "# ready, x not", "filled: ready; hollow: not ready", 1)
+		titles[i] = w.verbatim(title)
 	}
 	t := &webTable{Columns: len(titles)}
 	if len(b.header) > 0 {
@@ -162,23 +158,10 @@ func (w webWriter) table(b table) *webTable {
 	return t
 }
 
-// The bars that a screen draws with letters: of a share, such as "###... 50%", and of pods, such as "##x".
-var (
-	shareBar = regexp.MustCompile(`^[#.]+ +((\d+)%.*)$`)
-	podsBar  = regexp.MustCompile(`^#*x*$`)
-)
-
 func (w webWriter) cell(title string, c cell) webCell {
-	drawn := webCell{Title: title, Text: w.prose(c.text), Tone: toneClasses[c.tone]}
-	if parts := shareBar.FindStringSubmatch(drawn.Text); parts != nil {
-		percent, _ := strconv.Atoi(parts[2]) // digits fail only by their number, and then give the largest int
-		drawn.Text = parts[1]
-		drawn.Share = new(min(percent, 100))
-	} else if c.tone != plain && podsBar.MatchString(c.text) {
-		ready := slices.Repeat([]string{"ready"}, strings.Count(c.text, "#"))
-		unready := slices.Repeat([]string{"unready"}, strings.Count(c.text, "x"))
-		drawn.Text = ""
-		drawn.Pods = slices.Concat(ready, unready)
+	drawn := webCell{Title: title, Text: w.verbatim(c.text), Tone: toneClasses[c.tone], Share: c.share}
+	if c.pods != nil {
+		drawn.Pods = slices.Concat(slices.Repeat([]string{"ready"}, c.pods.ready), slices.Repeat([]string{"unready"}, c.pods.notReady))
 	}
 	return drawn
 }

@@ -16,8 +16,8 @@ func diffPage(r *report.Report, options Options) []block {
 	v := diffView{&Page{Options: options}, r.Diff, r.Question.Namespace}
 	v.headline(r.Headline)
 	datedChanges(v)
-	v.effects("WORSE", true, maxEffects)
-	v.effects("BETTER", false, maxEffects)
+	v.effects("WORSE", worseIn(r.Diff), maxEffects)
+	v.effects("BETTER", betterIn(r.Diff), maxEffects)
 	v.fates(r.Fates, maxFindings)
 	v.newFindings(r.Findings, maxFindings)
 	v.resolved(r.Diff.Resolved)
@@ -31,7 +31,7 @@ func diffPage(r *report.Report, options Options) []block {
 // datedChanges writes every change that is a cause, and the first few of the others.
 func datedChanges(v diffView) {
 	othersLeft := 8
-	causes := lists.Distinct(lists.FlatMap(v.diff.Effects, func(e report.Impact) []int { return e.Causes }))
+	causes := causesIn(v.diff)
 	var rows []row
 	for i, change := range v.diff.Changes {
 		if !slices.Contains(causes, i) {

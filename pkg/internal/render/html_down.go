@@ -40,7 +40,7 @@ func downServices(r *report.Report, options Options, w webWriter) *downList {
 	}
 	for i, s := range down {
 		down[i].Name = Printable(phrase.ShortFrom("", s.ref))
-		down[i].Cause = w.prose(options.short(s.Cause))
+		down[i].Cause = w.verbatim(options.short(s.Cause))
 	}
 	title := "Services that are down"
 	if r.WhatIf != nil {
@@ -105,7 +105,7 @@ func troubleOf(workloads []report.Workload) string {
 			continue
 		}
 		if w.NodesDown {
-			causes = append(causes, "nodes that are down have a part in this")
+			causes = append(causes, "it is affected by the nodes that are down")
 		}
 		sentences = append(sentences, phrase.Short(w.Object)+": "+phrase.Clauses(causes...)+".")
 	}

@@ -137,7 +137,8 @@ func (n *mapNode) full() bool {
 }
 
 func (n *mapNode) obstacleNames() []string {
-	return lists.Distinct(lists.Map(n.obstacles, func(o report.Obstacle) string { return o.Name }))
+	names := lists.Map(n.obstacles, func(o report.Obstacle) string { return o.Name })
+	return lists.Distinct(names)
 }
 
 // details are the lines that a tile unfolds.

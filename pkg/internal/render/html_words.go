@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 )
 
 // webWriter turns what a screen draws into the parts of a page.
@@ -43,24 +42,4 @@ func (w webWriter) verbatim(text string) string {
 		}
 		return parts[1] + name
 	})
-}
-
-// wideFlag matches where a screen sends its reader for more, with the end of any sentence before it.
-var wideFlag = regexp.MustCompile(`(\. )?-o wide\b`)
-
-// prose also points to the page's own evidence where a screen points to a flag, which a page's reader cannot give.
-func (w webWriter) prose(text string) string {
-	const evidence = "the full evidence below"
-	text = w.verbatim(text)
-	text = strings.ReplaceAll(text, "-o yaml lists", evidence+" lists")
-	text = wideFlag.ReplaceAllStringFunc(text, func(match string) string {
-		if strings.HasPrefix(match, ". ") {
-			return ". " + phrase.Capital(evidence)
-		}
-		return evidence
-	})
-	if strings.HasPrefix(text, evidence) {
-		return phrase.Capital(text)
-	}
-	return text
 }

@@ -22,9 +22,6 @@ type markdown struct {
 	margin string
 }
 
-// listMarker matches the labels that Markdown has a list for.
-var listMarker = regexp.MustCompile(`^(-|\d+\.)$`)
-
 func (m *markdown) write(blocks []block) {
 	for i := 0; i < len(blocks); i++ {
 		switch b := blocks[i].(type) {
@@ -57,8 +54,10 @@ func (m *markdown) add(margin string, lines ...string) {
 }
 
 func (m *markdown) item(b item) {
-	switch label, text := strings.TrimSpace(b.label.text), markdownText(b.text); {
-	case listMarker.MatchString(label):
+	label := strings.TrimSpace(b.label.text)
+	text := markdownText(b.words())
+	switch {
+	case b.listed:
 		m.add("", label+" "+text)
 		m.margin = strings.Repeat(" ", len(label)+1)
 	case label != "":

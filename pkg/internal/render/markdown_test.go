@@ -26,9 +26,9 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 func TestMarkdownOfEachBlock(t *testing.T) {
 	p := &Page{}
 	p.headline("All is lost.")
-	p.add(table{header: []string{"A", "B"}, rows: []row{{{text: "  a|b"}, {"down", bad}}, cells("c")},
+	p.add(table{header: []string{"A", "B"}, rows: []row{{{text: "  a|b"}, {text: "down", tone: bad}}, cells("c")},
 		under: map[int][]block{0: {item{text: "Why."}}}})
-	p.item(cell{text: "  1. "}, "Fix it.")
+	p.numbered(1, "Fix it.", nil)
 	p.command(7, "echo '```'")
 	p.command(7, "true")
 	p.paragraph(0, "Done.")

@@ -19,7 +19,7 @@ import (
 // whyNodes writes what `why` says of nodes.
 func whyNodes(p *Page, r *report.Report) {
 	onOneScreen(p, rowLimits, func(p *Page, most int) {
-		p.headline(r.Headline)
+		p.opening(r.Headline, nodeTodo(r))
 		whatIfNodes(p, r, most)
 		if len(r.Nodes) > 1 && p.brevity == bare {
 			nodeSummaries(p, r.Nodes, most+2)
@@ -43,6 +43,21 @@ func whyNodes(p *Page, r *report.Report) {
 	})
 }
 
+// nodeTodo is what to do about one node that cannot go, or "".
+func nodeTodo(r *report.Report) string {
+	if len(r.Nodes) > 1 {
+		return ""
+	}
+	n := r.Nodes[0]
+	switch len(n.Blockers) {
+	case 0:
+		return remedyOf(r.Findings, report.CausesHarm)
+	case 1:
+		return n.Blockers[0].Remedy
+	}
+	return "" // One remedy of several would not free it.
+}
+
 // nodeSummaries gives each node a sentence, those that have to stay first.
 func nodeSummaries(p *Page, nodes []report.NodeStatus, most int) {
 	nodes = slices.Clone(nodes)
@@ -50,14 +65,28 @@ func nodeSummaries(p *Page, nodes []report.NodeStatus, most int) {
 	p.blank()
 	shown := p.limit(len(nodes), most)
 	for _, n := range nodes[:shown] {
-		p.item(cell{text: "  - "}, n.Summary)
+		p.bullet(n.Summary)
 	}
 	p.more(len(nodes)-shown, "node")
 }
 
 // findingsBesideNodes writes the findings that the nodes do not say themselves, which are those of a what-if.
 func findingsBesideNodes(p *Page, r *report.Report, most int) {
-	p.findings(lists.Except(r.Findings, func(f report.Finding) bool { return f.InNodes }), most)
+	findings := lists.Except(r.Findings, func(f report.Finding) bool { return f.InNodes })
+	p.findings(eachCodeFirst(findings), most)
+}
+
+// eachCodeFirst puts the first finding of each code before the others of its severity, so that many alike do not crowd
+// out another reason.
+func eachCodeFirst(findings []report.Finding) []report.Finding {
+	var first, later []report.Finding
+	for _, alike := range lists.Group(findings, func(f report.Finding) report.Code { return f.Code }) {
+		first = append(first, alike[0])
+		later = append(later, alike[1:]...)
+	}
+	return slices.SortedStableFunc(slices.Values(append(first, later...)), func(a, b report.Finding) int {
+		return b.Severity.Compare(a.Severity)
+	})
 }
 
 // overrides names what the flags of a drain let it take.
@@ -83,7 +112,7 @@ func nodeFacts(p *Page, n *report.NodeStatus, now time.Time) {
 	var rows []row
 	fact := func(label, text string, tone tone) {
 		if text != "" {
-			rows = append(rows, row{{text: label + ":"}, {text, tone}})
+			rows = append(rows, row{{text: label + ":"}, {text: text, tone: tone}})
 		}
 	}
 	fact("Pool", phrase.Clauses(cmp.Or(n.Pool, none)+phrase.Prefixed(", managed by ", n.Autoscaler),
@@ -92,25 +121,31 @@ func nodeFacts(p *Page, n *report.NodeStatus, now time.Time) {
 		fact("Condition", conditionWords(c, now)+phrase.Prefixed(": ", cmp.Or(c.Message, c.Reason)), bad)
 	}
 	if n.Cordon != nil {
-		fact("Cordoned", cmp.Or(strings.TrimSpace(cordonWords(n.Cordon, now)), "the API does not say by whom"), caution)
+		fact("Cordoned", cmp.Or(strings.TrimSpace(cordonWords(n.Cordon, now)), "it is not recorded by whom"), caution)
 	}
 	fact("Taints", strings.Join(n.Taints, ", "), plain)
 	for _, room := range n.Room {
 		if p.brevity >= cramped {
 			break // The headline says how full it is.
 		}
-		text := fmt.Sprintf("%s  %s of %s", bar(room, 10),
-			amountOf(room.Resource, room.Requested), amountOf(room.Resource, room.Allocatable))
-		if room.Unknown {
-			text = amountOf(room.Resource, room.Allocatable) + " in all; how much is requested is not known"
-		} else if len(room.Holders) > 0 {
-			text += "; most by " + strings.Join(lists.Map(room.Holders[:holdersShown(p, room)], func(h report.Holder) string {
-				return fmt.Sprintf("%s (%s)", p.clip(h.Pod.Name, 36), amountOf(room.Resource, h.Amount))
-			}), ", ")
-		}
-		fact(room.Resource, text, plain)
+		rows = append(rows, row{{text: room.Resource + ":"}, roomInFull(p, room)})
 	}
 	p.table(nil, rows)
+}
+
+// roomInFull says how much of a room is requested, and by whom most.
+func roomInFull(p *Page, room report.Room) cell {
+	if room.Unknown {
+		return cell{text: amountOf(room.Resource, room.Allocatable) + " in all; how much is requested is not known"}
+	}
+	drawn := p.bar(room, 10)
+	drawn.text += fmt.Sprintf("  %s of %s", amountOf(room.Resource, room.Requested), amountOf(room.Resource, room.Allocatable))
+	var holders []string
+	for _, h := range lists.First(room.Holders, holdersShown(p, room)) {
+		holders = append(holders, fmt.Sprintf("%s (%s)", p.clip(p.short(h.Pod.Name), 36), amountOf(room.Resource, h.Amount)))
+	}
+	drawn.text += phrase.Prefixed("; largest: ", strings.Join(holders, ", "))
+	return drawn
 }
 
 func holdersShown(p *Page, room report.Room) int {
@@ -152,9 +187,16 @@ func ifKnown(room report.Room, text string) string {
 }
 
 // bar draws the requested share of a room in so many parts, and writes it.
-func bar(room report.Room, parts int) string {
-	filled := min(max((room.Percent*parts+50)/100, 0), parts)
-	return ifKnown(room, fmt.Sprintf("%s%s %3d%%", strings.Repeat("#", filled), strings.Repeat(".", parts-filled), room.Percent))
+func (p *Page) bar(room report.Room, parts int) cell {
+	if room.Unknown {
+		return cell{text: notKnown}
+	}
+	share := min(max(room.Percent, 0), 100)
+	if p.web {
+		return cell{text: fmt.Sprintf("%d%%", room.Percent), share: &share}
+	}
+	filled := (share*parts + 50) / 100
+	return cell{text: fmt.Sprintf("%s%s %3d%%", strings.Repeat("#", filled), strings.Repeat(".", parts-filled), room.Percent)}
 }
 
 func amountOf(name string, amount resource.Quantity) string {
@@ -180,11 +222,11 @@ func nodePods(p *Page, n *report.NodeStatus, most int) {
 	p.blank()
 	harm := lists.Except(n.Harm, func(h report.Harm) bool { return h.Kind == report.HarmRestarted })
 	if len(harm) > 0 && (!repeats || p.brevity < cramped) {
-		clauses := phrase.Harms("", harm[:p.limit(len(harm), max(most, 2))])
+		clauses := phrase.Harms("", harm[:p.limit(len(harm), min(max(most, 2), 3))])
 		if more := len(harm) - len(clauses); more > 0 {
-			clauses = append(clauses, fmt.Sprintf("and %d more (-o wide)", more))
+			clauses = append(clauses, fmt.Sprintf("and %d more (%s)", more, p.fuller()))
 		}
-		p.item(cell{"If it is drained: ", bad}, phrase.Clauses(clauses...)+".")
+		p.item(cell{text: "If it is drained: ", tone: bad}, phrase.Clauses(clauses...)+".")
 	}
 	if len(n.Commands) == 0 {
 		// A pod that needs --force is among the blockers.
@@ -220,7 +262,7 @@ func nodeBlockers(p *Page, n *report.NodeStatus, most int) {
 		}
 		if rest := slices.Concat(items[shown:]...); len(rest) > 0 {
 			names := lists.Map(rest, func(b report.Blocker) string { return phrase.ShortFrom("", b.Object) })
-			p.paragraph(5, "Also "+phrase.Few(names)+" (-o wide).")
+			p.paragraph(5, "Also "+phrase.Few(names)+" ("+p.fuller()+").")
 		}
 	}
 }
@@ -241,17 +283,17 @@ func blockerItem(p *Page, n *report.NodeStatus, number int, same []report.Blocke
 		commands = append(commands, b.Commands...)
 	}
 	if others := len(same) - len(sentences); others > 0 {
-		sentences = append(sentences, fmt.Sprintf("The same goes for %d more (-o wide).", others))
+		sentences = append(sentences, fmt.Sprintf("The same is true of %d more (%s).", others, p.fuller()))
 	}
 	if !same[0].Drain && same[0].Object.Namespace != "" {
-		sentences = append(sentences, "That stops only "+n.Autoscaler+".")
+		sentences = append(sentences, "That stops only "+n.Autoscaler+", not a drain.")
 	}
 	if p.brevity == bare && number > 1 {
 		commands = nil
 	} else {
 		sentences = append(sentences, same[0].Remedy)
 	}
-	p.item(cell{text: fmt.Sprintf("%3d. ", number)}, strings.Join(sentences, " "))
+	p.numbered(number, strings.Join(sentences, " "), nil)
 	for _, command := range lists.Distinct(commands) {
 		p.command(7, command)
 	}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
@@ -14,7 +15,7 @@ func nodeNamesIn(domain string) *regexp.Regexp {
 
 // short drops from the names of nodes the domain that they all share. The values of a set, as in `in (a, b)`, keep it.
 func (o Options) short(text string) string {
-	text = o.madeUp.replace(text)
+	text = o.simulated.replace(text)
 	if o.nodeNames == nil {
 		return text
 	}
@@ -37,12 +38,19 @@ func (o Options) withShortNames(b block) block {
 		return headline(o.short(string(b)))
 	case item:
 		b.text = o.short(b.text)
+		b.caution = o.short(b.caution)
 		return b
 	case table:
-		b.rows = lists.Map(b.rows, func(r row) row {
-			return lists.Map(r, func(c cell) cell { return cell{o.short(c.text), c.tone} })
-		})
+		b.rows = lists.Map(b.rows, o.shortRow)
 		return b
 	}
 	return b
+}
+
+func (o Options) shortRow(r row) row {
+	r = slices.Clone(r)
+	for i := range r {
+		r[i].text = o.short(r[i].text)
+	}
+	return r
 }

@@ -21,22 +21,38 @@ func nodesScreen(p *Page, r *report.Report) {
 	onOneScreen(p, rowLimits, func(p *Page, most int) {
 		p.headline(r.Headline)
 		whatIfNodes(p, r, most)
-		if len(r.Nodes) > 0 {
-			poolSummaries(p, r.Pools, most)
-			poolLosses(p, r.Pools, most)
-			if p.Wide {
-				everyNode(p, r)
-			} else {
-				unhealthyNodes(p, r, most)
-			}
-			removable(p, r)
-			stayingNodes(p, r)
+		switch {
+		case len(r.Nodes) == 0:
+			findingsBesideNodes(p, r, most)
+		case asksIfItHolds(r.WhatIf) && !p.Wide:
+			// Which more nodes could be lost or removed after that is not what was asked.
+			findingsBesideNodes(p, r, most)
+			poolSummaries(p, r.Pools, max(most, 3))
+		default:
+			everyPool(p, r, most)
+			findingsBesideNodes(p, r, most)
 		}
-		findingsBesideNodes(p, r, most)
 		p.gaps(r.Gaps)
 		p.blank()
 		p.next(r.Next)
 	})
+}
+
+// asksIfItHolds reports whether a what-if, which may be nil, supposes a peak or takes nodes away.
+func asksIfItHolds(w *report.WhatIf) bool {
+	return w != nil && (w.Peak != nil || len(phrase.Disruptions(w)) > 0)
+}
+
+func everyPool(p *Page, r *report.Report, most int) {
+	poolSummaries(p, r.Pools, max(most, 5))
+	if p.Wide {
+		everyNode(p, r)
+	} else {
+		unhealthyNodes(p, r, max(most, 3))
+	}
+	poolLosses(p, r.Pools, most)
+	removable(p, r)
+	stayingNodes(p, r)
 }
 
 func poolSummaries(p *Page, pools []report.PoolSummary, most int) {
@@ -54,12 +70,12 @@ func poolSummaries(p *Page, pools []report.PoolSummary, most int) {
 		parts = parts * 2 / 3
 	}
 	rows := lists.Map(shown, func(pool report.PoolSummary) row {
-		texts := []string{p.clip(cmp.Or(pool.Name, none), 24), strconv.Itoa(pool.Nodes)}
+		line := cells(p.clip(cmp.Or(pool.Name, none), 24), strconv.Itoa(pool.Nodes))
 		for _, room := range pool.Room[:bars] {
 			if room.Allocatable.IsZero() || room.Resource == "pods" {
-				texts = append(texts, none)
+				line = append(line, cell{text: none})
 			} else {
-				texts = append(texts, bar(room, parts))
+				line = append(line, p.bar(room, parts))
 			}
 		}
 		free := none
@@ -69,7 +85,7 @@ func poolSummaries(p *Page, pools []report.PoolSummary, most int) {
 		if f := pool.LargestFree; f != nil {
 			free = amountOf("cpu", f.CPU) + ", " + amountOf("memory", f.Memory)
 		}
-		return cells(append(texts, free, strconv.Itoa(pool.Removable))...)
+		return append(line, cells(free, strconv.Itoa(pool.Removable))...)
 	})
 	p.blank()
 	p.table(append(header, "LARGEST FREE", "COULD GO"), rows)
@@ -113,7 +129,7 @@ func unhealthyNodes(p *Page, r *report.Report, most int) {
 			name += fmt.Sprintf(" and %d more", len(alike)-1)
 		}
 		rows = append(rows, append(cells(name, cmp.Or(alike[0].Pool, none)),
-			cell{stateOf(alike[0], r.Question.Time.Time), caution}))
+			cell{text: stateOf(alike[0], r.Question.Time.Time), tone: caution}))
 	}
 	p.blank()
 	p.table([]string{"NODE", "POOL", "STATE"}, rows)
@@ -140,7 +156,7 @@ func everyNode(p *Page, r *report.Report) {
 }
 
 var blockerWords = map[report.BlockerReason]string{
-	report.BlockerBudget:          "a budget with no disruptions allowed",
+	report.BlockerBudget:          "a budget that allows no eviction",
 	report.BlockerMultipleBudgets: "two budgets on a pod",
 	report.BlockerNoRoom:          "no room elsewhere",
 	report.BlockerNoController:    "a pod that may not be replaced",
@@ -184,7 +200,8 @@ func whyStaying(n report.NodeStatus) []string {
 		}
 		return []string{"harm to pods"}
 	}
-	return lists.Distinct(lists.Map(n.Blockers, func(b report.Blocker) string { return blockerWords[b.Reason] }))
+	reasons := lists.Map(n.Blockers, func(b report.Blocker) string { return blockerWords[b.Reason] })
+	return lists.Distinct(reasons)
 }
 
 // removable writes the nodes that could go together, and the command that drains them.
@@ -198,7 +215,7 @@ func removable(p *Page, r *report.Report) {
 	p.paragraph(0, fmt.Sprintf("Could be removed, emptiest first: %s. %s", p.list(r.Removable), costOfRemoval(r.Removal)))
 	overrides(p, r.Removal.Overrides)
 	if !p.Wide && len(r.Removable) > maxInCommand && len(r.Removal.Commands) > 0 {
-		p.paragraph(2, "-o wide has the command.")
+		p.paragraph(2, p.fullerHas("the command"))
 		return
 	}
 	for _, command := range r.Removal.Commands {
@@ -209,15 +226,13 @@ func removable(p *Page, r *report.Report) {
 func costOfRemoval(removal *report.Removal) string {
 	cost := "No pod has to move."
 	if n := removal.Restarts; n > 0 {
-		cost = fmt.Sprintf("In the simulation, %s %s elsewhere, and nothing else is harmed.",
-			phrase.Count(n, "pod"), phrase.Agree(n, "restarts", "restart"))
+		cost = fmt.Sprintf("%s would restart elsewhere, with no other harm (simulated).", phrase.Count(n, "pod"))
 	}
 	if n := removal.Departing; n > 0 {
-		cost += fmt.Sprintf(" That takes no room from the %s on nodes that are down or going.", phrase.Count(n, "pod"))
+		cost += fmt.Sprintf(" The %s on nodes that are down or leaving would lose no room.", phrase.Count(n, "pod"))
 	}
 	if n := removal.Waiting; n > 0 {
-		cost += fmt.Sprintf(" But %s %s for a node already; ask `why -A` first.",
-			phrase.Count(n, "pod"), phrase.Agree(n, "waits", "wait"))
+		cost += fmt.Sprintf(" But %s %s Pending already; ask `why -A` first.", phrase.Count(n, "pod"), phrase.Agree(n, "is", "are"))
 	}
 	return cost
 }
@@ -237,7 +252,7 @@ func stayingNodes(p *Page, r *report.Report) {
 	slices.SortStableFunc(reasons, func(a, b string) int { return counts[b] - counts[a] })
 	if staying := len(r.Nodes) - len(going); staying > 0 && !p.Wide && p.brevity < bare {
 		p.blank()
-		p.paragraph(0, fmt.Sprintf("%s %s: %s.", phrase.Count(staying, "node"), phrase.Agree(staying, "stays", "stay"),
+		p.paragraph(0, fmt.Sprintf("Why %s %s: %s.", phrase.Count(staying, "node"), phrase.Agree(staying, "stays", "stay"),
 			strings.Join(lists.Map(reasons, func(r string) string { return fmt.Sprintf("%s (%d)", r, counts[r]) }), ", ")))
 	}
 }

@@ -22,7 +22,8 @@ func poolLosses(p *Page, pools []report.PoolSummary, most int) {
 	hidden := len(lines) - shown
 	lines = lines[:shown]
 	var others []string
-	for _, alike := range lists.Group(lists.Except(pools, fails), lossWords) {
+	surviving := lists.Except(pools, fails)
+	for _, alike := range lists.Group(surviving, lossWords) {
 		others = append(others, poolNames(p, alike...)+" "+lossWords(alike[0])+".")
 	}
 	p.blank()
@@ -46,7 +47,7 @@ func poolNames(p *Page, pools ...report.PoolSummary) string {
 func lossWords(pool report.PoolSummary) string {
 	switch loss := pool.NodeLoss; {
 	case loss.Tried == 0:
-		return "may or may not be able to lose a node; --without node/NAME tries one"
+		return "may not survive the loss of a node: none was tried. --without node/NAME tries one"
 	case loss.Fit == report.FitUnknown && loss.NotTried > 0:
 		return "may be able to lose a node, but only the fullest were tried"
 	case loss.Fit == report.FitUnknown:
@@ -60,11 +61,15 @@ func lossWords(pool report.PoolSummary) string {
 // strandedWords gives the worst loss in full, and names who else another would hit.
 func strandedWords(p *Page, stranded []report.StrandedWorkload) string {
 	first := stranded[0]
-	words := fmt.Sprintf("without %s, %s of %s would have none", first.Node, phrase.Count(first.Pods, "pod"),
+	words := fmt.Sprintf("without %s, %s of %s would be Pending", first.Node, phrase.Count(first.Pods, "pod"),
 		phrase.ShortFrom("", first.Workload))
 	if len(first.BlockedBy) > 0 {
-		words += " (" + phrase.And(first.BlockedBy) + ")"
+		words += " (blocked by " + phrase.And(first.BlockedBy) + ")"
 	}
 	others := lists.Map(stranded[1:], func(s report.StrandedWorkload) string { return phrase.ShortFrom("", s.Workload) })
-	return words + phrase.Prefixed(". Also at risk: ", p.list(others))
+	named := phrase.Couple(others)
+	if p.Wide {
+		named = phrase.And(others)
+	}
+	return words + phrase.Prefixed(". Also at risk: ", named)
 }

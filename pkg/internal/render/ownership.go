@@ -26,15 +26,21 @@ type ownershipView struct {
 
 func (v ownershipView) write() {
 	r := v.report
-	v.headline(r.Headline)
 	if len(r.Question.Targets) == 1 {
 		v.target(r.Ownership[0])
 	} else {
 		isNote := func(f report.Finding) bool { return f.Severity == report.Info }
-		v.conflicts(lists.Except(r.Findings, isNote))
+		conflicts := lists.Except(r.Findings, isNote)
+		todo := ""
+		if len(conflicts) > 0 {
+			todo = conflicts[0].Remedy
+		}
+		v.opening(r.Headline, todo)
+		v.conflicts(conflicts)
 		v.entries()
 		isUnowned := func(f report.Finding) bool { return f.Code == report.Unowned }
-		v.findings(lists.Except(lists.Filter(r.Findings, isNote), isUnowned), max(v.most/3, 1))
+		notes := lists.Filter(r.Findings, isNote)
+		v.findings(lists.Except(notes, isUnowned), max(v.most/3, 1))
 		v.unowned(lists.Filter(r.Findings, isUnowned))
 	}
 	v.gaps(r.Gaps)
@@ -61,7 +67,7 @@ func (v ownershipView) conflicts(findings []report.Finding) {
 	v.add(blank{}, conflicts)
 	v.moreFindings(findings[shown:])
 	if explained < len(findings) && shown == len(findings) {
-		v.paragraph(0, "-o wide explains them all.")
+		v.paragraph(0, v.fullerHas("an explanation of each"))
 	}
 }
 

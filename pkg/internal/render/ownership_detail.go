@@ -51,7 +51,7 @@ func (v ownershipView) detail(entry report.Ownership) {
 // branch returns the rows of tree and of the first few dependents of each object in it.
 func (v ownershipView) branch(tree report.OwnerTree, lead, indent string) []row {
 	rows := []row{cells(lead+phrase.Short(tree.Object), treeState(tree), treeNote(tree))}
-	shown := v.limit(len(tree.Dependents), max(v.most/3, 1))
+	shown := v.limit(len(tree.Dependents), min(max(v.most/3, 1), 3))
 	for i, dependent := range tree.Dependents[:shown] {
 		if i == len(tree.Dependents)-1 {
 			return append(rows, v.branch(dependent, indent+"└─ ", indent+"   ")...)

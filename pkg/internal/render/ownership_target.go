@@ -16,13 +16,21 @@ func (v ownershipView) target(entry report.Ownership) {
 	r := v.report
 	findings := r.Findings
 	lead := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Code == entry.Lead && f.Objects[0] == entry.Object })
+	todo := ""
+	if lead >= 0 {
+		todo = findings[lead].Remedy
+	}
+	todoGiven := v.opening(r.Headline, todo)
 	switch {
 	case r.WhatIf != nil:
 		v.paragraph(0, entry.Verdict)
 	case lead >= 0:
 		// The headline is its summary.
 		rest := findings[lead]
-		rest.Message = strings.TrimSpace(strings.TrimPrefix(rest.Message, rest.Summary))
+		rest.Message = rest.Explanation()
+		if todoGiven && len(rest.Commands) == 0 {
+			rest.Remedy = ""
+		}
 		v.findings([]report.Finding{rest}, 1)
 		findings = slices.Delete(slices.Clone(findings), lead, lead+1)
 		v.blank()

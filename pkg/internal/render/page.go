@@ -26,10 +26,25 @@ type Options struct {
 	Columns int
 	// nodeNames is set where those are shortened.
 	nodeNames *regexp.Regexp
-	// madeUp has words for the nodes and pods that a simulation made.
-	madeUp *madeUpNames
+	// simulated has words for the objects that a simulation made.
+	simulated simulatedNames
 	// scrolls is set for a document, which may be longer than a screen.
 	scrolls bool
+	// web is set for a page in a browser.
+	web bool
+}
+
+// fuller names where the reader finds what is left out. The reader of a page can give no flag.
+func (o Options) fuller() string {
+	if o.web {
+		return "the full evidence below"
+	}
+	return "-o wide"
+}
+
+// fullerHas is a sentence on what the reader finds there.
+func (o Options) fullerHas(what string) string {
+	return phrase.Capital(o.fuller()) + " has " + what + "."
 }
 
 func (o Options) width() int { return max(cmp.Or(o.Columns, pipeWidth), 40) }
@@ -60,7 +75,7 @@ func Draw(r *report.Report, options Options) *Page {
 		options.nodeNames = nodeNamesIn(domain)
 	}
 	if !options.Wide {
-		options.madeUp = madeUpIn(r)
+		options.simulated = simulatedIn(r)
 	}
 	footer := &Page{Options: options}
 	footer.accepted(r.Accepted)
@@ -70,11 +85,14 @@ func Draw(r *report.Report, options Options) *Page {
 	}
 	screens[r.Question.Command](p, r)
 	p.blocks = append(p.blocks, footer.blocks...)
+	if p.Wide {
+		p.allHarm(r)
+	}
 	if p.Wide && len(r.SkippedFiles) > 0 {
 		p.blank()
-		p.paragraph(0, "Skipped, as they hold no Kubernetes objects:")
+		p.paragraph(0, "These files were skipped, since they hold no Kubernetes objects:")
 		for _, name := range r.SkippedFiles {
-			p.item(cell{text: "  - "}, name)
+			p.bullet(name)
 		}
 	}
 	return p
@@ -94,7 +112,26 @@ func (p *Page) paragraph(indent int, text string) {
 
 func (p *Page) item(label cell, text string) { p.add(item{label: label, text: text}) }
 
-func (p *Page) command(indent int, text string) { p.add(command{indent, text}) }
+func (p *Page) bullet(text string) { p.add(item{label: cell{text: "  - "}, text: text, listed: true}) }
+
+// numbered writes an item of a numbered list, with any cautions.
+func (p *Page) numbered(number int, text string, cautions []string) {
+	entry := item{label: cell{text: fmt.Sprintf("%3d. ", number)}, text: text, listed: true}
+	if len(cautions) > 0 {
+		entry.caution = phrase.Clauses(cautions...) + "."
+	}
+	p.add(entry)
+}
+
+// labelled writes text after a label, with its further lines indented a little.
+func (p *Page) labelled(label cell, text string) { p.add(item{label: label, text: text, hang: 2}) }
+
+// command leaves out one that names an object of a simulation, since it could not be pasted.
+func (p *Page) command(indent int, text string) {
+	if !p.simulated.areIn(text) {
+		p.add(command{indent, text})
+	}
+}
 
 func (p *Page) table(header []string, rows []row) {
 	p.add(table{header: header, rows: rows})

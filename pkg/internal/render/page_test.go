@@ -24,7 +24,7 @@ func TestPrintableLeavesNothingThatActsOnATerminal(t *testing.T) {
 func TestColourDoesNotMoveATablesColumns(t *testing.T) {
 	draw := func(color bool) string {
 		p := &Page{Options: Options{Color: color}}
-		p.table([]string{"A", "B", "C"}, []row{{{text: "one"}, {"fails", bad}, {text: strings.Repeat("word ", 40)}}, cells("three", "x", "y")})
+		p.table([]string{"A", "B", "C"}, []row{{{text: "one"}, {text: "fails", tone: bad}, {text: strings.Repeat("word ", 40)}}, cells("three", "x", "y")})
 		return strings.Join(p.textLines(), "\n")
 	}
 	plain := draw(false)

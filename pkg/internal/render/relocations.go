@@ -43,14 +43,14 @@ func relocations(p *Page, moves []report.Relocation, namespace string, heldBy ma
 		if first.Pod.Namespace != namespace {
 			name = first.Pod.Namespace + "/" + name
 		}
-		name = p.clip(name, p.width()/2)
+		name = p.clip(p.short(name), p.width()/2)
 		if len(alike) > 1 {
 			name += fmt.Sprintf(" +%d", len(alike)-1)
 		}
 		rows = append(rows, row{{text: name}, destinations(p, alike), {text: phrase.Clauses(heldBy[first.Pod]...)}})
 	}
 	if rest := slices.Concat(groups[shown:]...); len(rest) > 0 {
-		rows = append(rows, row{{text: phrase.Count(len(rest), "other") + " (-o wide)"}, destinations(p, rest), {}})
+		rows = append(rows, row{{text: phrase.Count(len(rest), "other") + " (" + p.fuller() + ")"}, destinations(p, rest), {}})
 	}
 	p.blank()
 	p.table(header, lists.Map(rows, func(r row) row { return r[:len(header)] }))
@@ -76,7 +76,7 @@ func destinations(p *Page, moves []report.Relocation) cell {
 	case unplaced == 0:
 		return cell{text: strings.Join(nodes, ", ")}
 	case len(nodes) == 0 && moves[0].Fate == moves[len(moves)-1].Fate:
-		return cell{fateWords[moves[0].Fate], bad}
+		return cell{text: fateWords[moves[0].Fate], tone: bad}
 	}
-	return cell{strings.Join(append(nodes, fmt.Sprint(unplaced, " nowhere")), ", "), bad}
+	return cell{text: strings.Join(append(nodes, fmt.Sprint(unplaced, " nowhere")), ", "), tone: bad}
 }

@@ -45,8 +45,14 @@ func (v spreadView) write(r *report.Report) {
 	if len(targets) == 0 || len(targets) > spreadsInFull && !v.Wide || len(targets) > 1 && v.brevity >= cramped {
 		v.audit(r)
 	} else {
+		if len(targets) == 1 || r.WhatIf != nil {
+			v.opening(r.Headline, spreadTodo(r))
+		}
 		for i := range targets {
-			v.blank()
+			if len(targets) > 1 {
+				v.blank()
+				v.headline(targets[i].Summary)
+			}
 			v.target(&targets[i])
 		}
 	}
@@ -61,8 +67,18 @@ func (v spreadView) write(r *report.Report) {
 	v.next(r.Next)
 }
 
+// spreadTodo is the change that would save the most exposed entry, or else the general remedy for that. It may be "".
+func spreadTodo(r *report.Report) string {
+	if len(r.Spreads) == 0 || r.Spreads[0].Down {
+		return ""
+	}
+	if fix := r.Spreads[0].Safeguard; fix != nil {
+		return todoOf(fix.Summary, fix.Costs, fix.Harm, fix.Ties)
+	}
+	return remedyOf(r.Findings, report.ReplacementsDoNotFit)
+}
+
 func (v spreadView) target(s *report.Spread) {
-	v.headline(s.Summary)
 	for _, layout := range s.Layouts {
 		v.layout(layout)
 	}
@@ -83,8 +99,8 @@ func (v spreadView) target(s *report.Spread) {
 		}
 	}
 	if s.ClientIPAffinity {
-		v.paragraph(0, "sessionAffinity: ClientIP keeps each client address on one pod, so the pods' shares of traffic "+
-			"follow the addresses, not the spread. All that comes through one proxy goes to one pod.")
+		v.paragraph(0, "sessionAffinity: ClientIP keeps each client address on one pod. So a pod's traffic depends on its clients, "+
+			"not on the spread. All traffic through one proxy goes to one pod.")
 	}
 	v.losses(s)
 	v.moves(s)
@@ -94,7 +110,7 @@ func spreadBy(s *report.Spread, shown int) string {
 	ways := slices.Clone(s.SpreadBy[:shown])
 	switch {
 	case len(s.SpreadBy) == 0:
-		return "no constraint or anti-affinity, and no default constraint is known to apply"
+		return "nothing. It has no spread constraint or anti-affinity, and no default one is known to apply"
 	case shown < len(s.SpreadBy):
 		ways = append(ways, phrase.Count(len(s.SpreadBy)-shown, "more rule"))
 	}
@@ -135,7 +151,7 @@ func (v spreadView) losses(s *report.Spread) {
 	}
 	v.table(header, rows)
 	if hidden := len(s.Losses) - len(rows); hidden > 0 {
-		v.paragraph(0, fmt.Sprintf("… and %d more, no worse; -o wide shows all.", hidden))
+		v.paragraph(0, fmt.Sprintf("… and %d more, none of them worse; %s shows all.", hidden, v.fuller()))
 	}
 }
 
@@ -149,14 +165,14 @@ func lossRow(s *report.Spread, loss report.Loss) row {
 	}
 	switch {
 	case loss.Fit == report.FitUnknown:
-		replaced = cell{"unknown", caution}
+		replaced = cell{text: "unknown", tone: caution}
 	case loss.Fit == report.FitNotAll:
-		replaced = cell{fmt.Sprintf("%d of %d", loss.Replaced, loss.Displaced), bad}
+		replaced = cell{text: fmt.Sprintf("%d of %d", loss.Replaced, loss.Displaced), tone: bad}
 	case loss.Displaced > 0:
-		replaced = cell{fmt.Sprintf("%d of %d", loss.Replaced, loss.Displaced), good}
+		replaced = cell{text: fmt.Sprintf("%d of %d", loss.Replaced, loss.Displaced), tone: good}
 	}
 	because := phrase.Clauses(append([]string{loss.Reason}, phrase.Shorts(loss.Budgets)...)...)
-	drain := cell{strings.ToLower(string(loss.Drain)), drainTones[loss.Drain]}
+	drain := cell{text: strings.ToLower(string(loss.Drain)), tone: drainTones[loss.Drain]}
 	return row{{text: phrase.Domain(loss.Key, loss.Domain)}, left, replaced, drain, {text: because}}
 }
 
@@ -174,7 +190,7 @@ func (v spreadView) moves(s *report.Spread) {
 	}
 	shown := v.limit(len(s.Moves), v.room.moves)
 	for i, move := range s.Moves[:shown] {
-		v.item(cell{text: fmt.Sprintf("  %d. ", i+1)}, fmt.Sprintf("From %s to %s:", move.From, destination(move)))
+		v.numbered(i+1, fmt.Sprintf("From %s to %s:", move.From, destination(move)), nil)
 		v.command(7, move.Command)
 		if move.Wait != "" && i+1 < len(s.Moves) {
 			v.command(7, move.Wait)
@@ -188,7 +204,7 @@ func (v spreadView) moves(s *report.Spread) {
 	case s.Constraint == "":
 		v.harm(2, s.Object.Namespace, s.ConstraintHarm)
 	case v.brevity == bare:
-		v.paragraph(2, "-o wide has the command.")
+		v.paragraph(2, v.fullerHas("the command"))
 	default:
 		v.command(2, s.Constraint)
 	}
@@ -198,5 +214,5 @@ func destination(move report.Move) string {
 	if len(move.Or) == 0 {
 		return move.To
 	}
-	return move.To + ", or to a node that ties with it, such as " + phrase.Or(move.Or)
+	return move.To + ", or to a node with the same score, such as " + phrase.Or(move.Or)
 }

@@ -21,7 +21,7 @@ const (
 
 // spreadAudit writes a row for each workload, with the Services over it.
 func (v spreadView) audit(r *report.Report) {
-	v.headline(r.Headline)
+	v.opening(r.Headline, spreadTodo(r))
 	listed := lists.Filter(r.Spreads, func(s report.Spread) bool { return s.RowOf == nil || v.Wide })
 	var calm int
 	if len(listed) > fewRows && !v.Wide {
@@ -44,14 +44,14 @@ func (v spreadView) audit(r *report.Report) {
 	if hidden := len(listed) - len(rows); hidden > 0 {
 		v.more(hidden+calm, "row")
 	} else if calm > 0 && len(rows) > 0 {
-		v.paragraph(0, fmt.Sprintf("… and %d more with nothing to act on; -o wide shows all.", calm))
+		v.paragraph(0, fmt.Sprintf("… and %d more with nothing to act on; %s shows all.", calm, v.fuller()))
 	} else if calm > 0 {
-		v.paragraph(0, fmt.Sprintf("None of the %d rows has anything to act on; -o wide shows them.", calm))
+		v.paragraph(0, fmt.Sprintf("None of the %d rows has anything to act on; %s shows them.", calm, v.fuller()))
 	}
 	if len(r.UnusedZones) > 0 {
 		v.blank()
-		v.paragraph(0, fmt.Sprintf("All workers are %s, so nothing survives its loss. A pool could also use %s, "+
-			"for pods whose zone constraint has minDomains.",
+		v.paragraph(0, fmt.Sprintf("All workers are %s, so nothing would survive the loss of that zone. A pool could also use %s, "+
+			"if the pods had a zone constraint with minDomains.",
 			phrase.InDomain(corev1.LabelTopologyZone, r.OnlyZone), v.list(r.UnusedZones)))
 	}
 	v.byDesign(r)
@@ -67,8 +67,8 @@ var designs = []struct {
 	exposure report.Exposure
 	words    string
 }{
-	{report.ExposureSingleReplica, "Single replicas, down until they are replaced"},
-	{report.ExposureWaitsForVolume, "A lost replica waits for its disk while others serve"},
+	{report.ExposureSingleReplica, "With one replica, these would be down until it is replaced"},
+	{report.ExposureWaitsForVolume, "A lost replica would wait for its disk, while the others serve"},
 	{report.ExposureMayFailOver, "An operator may fail over to another pod"},
 	{report.ExposureExpendable, "Jobs and pods of negative priority may wait"},
 }
@@ -78,7 +78,7 @@ func (v spreadView) byDesign(r *report.Report) {
 	var lines []string
 	if r.OnlyZone != "" && len(r.UnusedZones) == 0 {
 		lines = append(lines, "All workers are "+phrase.InDomain(corev1.LabelTopologyZone, r.OnlyZone)+
-			", so nothing survives its loss.")
+			", so nothing would survive the loss of that zone.")
 	}
 	for _, design := range designs {
 		var names []string
@@ -101,7 +101,7 @@ func (v spreadView) byDesign(r *report.Report) {
 	v.blank()
 	v.paragraph(0, "By design:")
 	for _, line := range lines {
-		v.item(cell{text: "  - "}, line)
+		v.bullet(line)
 	}
 }
 
@@ -122,7 +122,7 @@ func (v spreadView) auditFindings(findings []report.Finding, most int) {
 	v.findings(lists.Except(findings, isInfo), most)
 	v.blank()
 	if v.brevity < cramped {
-		v.paragraph(0, "-o wide also has "+phrase.Count(len(infos), "note")+" for information.")
+		v.paragraph(0, v.fullerHas(phrase.Count(len(infos), "more note")+", for information only"))
 	}
 }
 
@@ -162,7 +162,7 @@ func exposureOf(s *report.Spread) cell {
 	loss := cmp.Or(s.WhatIf, s.DecisiveLoss(), &report.Loss{})
 	switch {
 	case s.Down:
-		return cell{"down: " + cmp.Or(s.DeadEnd, phrase.Counts(s.States), "no pod left"), bad}
+		return cell{text: "down: " + cmp.Or(s.DeadEnd, phrase.Counts(s.States), "no pod left"), tone: bad}
 	case s.Exposure == report.ExposureMayFailOver:
 		return cell{text: "its operator may fail over"}
 	case s.PodsUnknown:
@@ -176,7 +176,7 @@ func exposureOf(s *report.Spread) cell {
 			harm = phrase.Short(loss.Budgets[0]) + " stops the drain"
 		}
 	case s.Ready == 0:
-		return cell{"no pod is ready", caution}
+		return cell{text: "no pod is ready", tone: caution}
 	case loss.Decisive:
 		harm = fmt.Sprintf("%d left without %s", s.Ready-loss.ReadyLost, loss.Domain)
 	case len(s.Nodes().Serving()) > 0:
@@ -192,5 +192,5 @@ func exposureOf(s *report.Spread) cell {
 	case s.Exposure.Lasting():
 		fit = loss.Reason
 	}
-	return cell{cmp.Or(phrase.Clauses(harm, fit), none), severityTones[s.Severity]}
+	return cell{text: cmp.Or(phrase.Clauses(harm, fit), none), tone: severityTones[s.Severity]}
 }

@@ -33,21 +33,23 @@ func (v spreadView) layout(layout report.Layout) {
 	podsPerMark := max((fullest+longestBar-1)/longestBar, 1)
 	var rows []row
 	for _, domain := range domains {
-		rows = append(rows, barRow("", domain, podsPerMark))
+		rows = append(rows, v.barRow("", domain, podsPerMark))
 		if len(domain.Nodes) == 0 || v.room.nodes == 0 {
 			continue
 		}
 		title = strings.ToUpper(noun) + " / NODE"
 		for _, node := range v.condense(corev1.LabelHostname, domain.Nodes, nodesWorthARow(domain.Nodes, v.room.nodes)) {
-			rows = append(rows, barRow("  ", node, podsPerMark))
+			rows = append(rows, v.barRow("  ", node, podsPerMark))
 		}
 	}
 	var legend []string
-	if idle {
+	if idle && v.web {
+		legend = append(legend, "filled: ready; hollow: not ready")
+	} else if idle {
 		legend = append(legend, "# ready, x not")
 	}
 	if podsPerMark > 1 {
-		legend = append(legend, fmt.Sprintf("%d pods a mark", podsPerMark))
+		legend = append(legend, fmt.Sprintf("one mark is %d pods", podsPerMark))
 	}
 	last := ""
 	if len(legend) > 0 {
@@ -65,9 +67,13 @@ func nodesWorthARow(nodes []report.LayoutRow, most int) int {
 	return min(most, lists.Count(nodes, func(node report.LayoutRow) bool { return podsIn(node) > 0 }))
 }
 
-func barRow(indent string, r notedRow, podsPerMark int) row {
-	marks := func(mark string, pods int) string { return strings.Repeat(mark, (pods+podsPerMark-1)/podsPerMark) }
-	bar := cell{marks("#", r.Ready) + marks("x", r.NotReady), good}
+func (v spreadView) barRow(indent string, r notedRow, podsPerMark int) row {
+	marksFor := func(pods int) int { return (pods + podsPerMark - 1) / podsPerMark }
+	marks := podMarks{ready: marksFor(r.Ready), notReady: marksFor(r.NotReady)}
+	bar := cell{text: strings.Repeat("#", marks.ready) + strings.Repeat("x", marks.notReady), tone: good}
+	if v.web {
+		bar = cell{pods: &marks, tone: good}
+	}
 	if r.NotReady > 0 {
 		bar.tone = caution
 	}

@@ -15,10 +15,10 @@ const noZone = "<no zone>"
 // spreadTraffic draws each zone's share of traffic beside its share of pods, and says what that assumes.
 func (v spreadView) traffic(traffic report.Traffic) {
 	title := "TRAFFIC"
-	assumed := "Clients are taken to be spread over the workers as CPU is."
+	assumed := "This assumes that a node with more CPU has more clients."
 	if traffic.Clients == report.ClientsExternal {
 		title = "FROM OUTSIDE"
-		assumed = "The load balancer is taken to give each node with a ready pod the same share."
+		assumed = "This assumes that the load balancer gives the same share to each node with a ready pod."
 	}
 	var rows []row
 	shown := v.limit(len(traffic.Zones), max(v.room.domains, 3))

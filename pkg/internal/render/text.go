@@ -62,10 +62,10 @@ func (t *text) item(b item) {
 	label := Printable(b.label.text)
 	lead := t.paint(b.label.tone, label)
 	indent := columns(label)
-	lines := wrap(b.text, t.width()-indent)
+	lines := wrap(b.words(), t.width()-indent)
 	if b.hang > 0 {
 		indent = b.hang
-		lines = wrapAfter(columns(label), b.text, t.width()-b.hang)
+		lines = wrapAfter(columns(label), b.words(), t.width()-b.hang)
 	}
 	for _, line := range lines {
 		t.lines = append(t.lines, lead+line)

@@ -24,7 +24,7 @@ func Status(r *report.Report, latest []report.Diff, options Options) *Page {
 	}
 	p.table(nil, rows[max(len(rows)-maxChanges, 0):])
 	if i := slices.IndexFunc(r.Gaps, func(gap report.Gap) bool { return gap.Subject == report.StaleSubject }); i >= 0 {
-		p.item(cell{"STALE: ", bad}, "the watch is "+r.Gaps[i].Message)
+		p.item(cell{text: "STALE: ", tone: bad}, "the watch is "+r.Gaps[i].Message)
 	} else {
 		p.paragraph(0, "Live at "+r.Question.Time.UTC().Format("15:04:05 UTC")+". Ctrl-C ends the watch.")
 	}

@@ -25,13 +25,13 @@ func enoughWords(enough *report.EnoughNodes) string {
 	left := phrase.Count(enough.Left, "pod")
 	switch {
 	case enough.Left == 0 && enough.Count == 0:
-		return "Every pod would have a node without the added ones, too."
+		return "The added nodes are not needed: every pod would have a node without them."
 	case enough.Left == 0:
-		return nodes + " would do for the pods of all namespaces."
+		return nodes + " would be enough for the pods of all namespaces."
 	case enough.Count == 0:
-		return "Such nodes make no difference: with or without them, " + left + " in the cluster would not get a new node."
+		return "The added nodes would not help: " + left + " in the cluster would still get no node."
 	}
-	return nodes + " would do all that such nodes can: even with more, " + left + " in the cluster would not get a new node."
+	return "More than " + nodes + " would not help: " + left + " in the cluster would still get no node."
 }
 
 func peakWords(p *Page, peak *report.Peak, namespace string) string {
@@ -48,5 +48,5 @@ func peakWords(p *Page, peak *report.Peak, namespace string) string {
 		}
 		parts = append(parts, part)
 	}
-	return "The peak takes " + p.list(parts) + "."
+	return "At peak, autoscalers would scale " + p.list(parts) + "."
 }

@@ -31,14 +31,14 @@ func whatIfNodes(p *Page, r *report.Report, most int) {
 }
 
 func upgradeWords(u *report.Upgrade) string {
-	words := fmt.Sprintf("With %s (--surge %d), %s %s replaced", extraNodes(u.Surge), u.Surge,
-		phrase.Share(u.Replaced, len(u.Nodes), "node"), phrase.Agree(u.Replaced, "is", "are"))
+	words := fmt.Sprintf("With %s (--surge %d), %s would be replaced", extraNodes(u.Surge), u.Surge,
+		phrase.Share(u.Replaced, len(u.Nodes), "node"))
 	if u.HangsAt != "" {
-		words += ", and the drain of " + u.HangsAt + " does not end"
+		words += ", and the drain of " + u.HangsAt + " would not end"
 	}
 	switch {
 	case u.NoSurgeHelps:
-		words += ". More extra nodes would not help: it hangs even if all new nodes join first"
+		words += ". More extra nodes would not help: it would hang even if all new nodes join first"
 	case u.LeastSurge != nil:
 		words += ". It needs " + extraNodes(*u.LeastSurge) + " to finish"
 	}

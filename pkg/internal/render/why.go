@@ -25,7 +25,11 @@ func why(p *Page, r *report.Report) {
 	r = aboutSubjects(p, r)
 	targets := r.Question.Targets
 	onOneScreen(p, rowLimits, func(draft *Page, most int) {
-		draft.headline(r.Headline)
+		if isOneServiceDown(r) && !draft.Wide {
+			oneServiceDown(draft, r, most)
+			return
+		}
+		draft.opening(r.Headline, whyTodo(r))
 		whatIfNodes(draft, r, most)
 		if len(targets) > 0 || draft.brevity < bare {
 			draft.fates(r.Fates, min(most, 2))
@@ -50,6 +54,8 @@ func whyWorkload(p *Page, r *report.Report, most int) {
 	findings := r.Findings
 	if len(w.Waiting) > 0 && len(w.Problems) == 0 {
 		findings = untold(p, findings, toldByHeadline)
+	} else if len(w.Waiting) > 0 {
+		findings = untold(p, findings, []report.Code{report.Unschedulable})
 	}
 	if len(w.Holds) == 1 && len(w.Waiting)+len(w.Problems) == 1 && !p.Wide {
 		findings = withoutHoldCause(findings, w.Holds[0])
@@ -59,6 +65,7 @@ func whyWorkload(p *Page, r *report.Report, most int) {
 		p.findings(findings, 4)
 		return
 	}
+	findings = withoutConsequences(p, r, findings)
 	if p.brevity < cramped {
 		revisions(p, w.Revisions)
 	}
@@ -101,9 +108,9 @@ func whyWorkload(p *Page, r *report.Report, most int) {
 			p.paragraph(0, quoted(p, r, waiting.Autoscaler))
 		}
 		if i == shown-1 {
-			p.findings(withoutGeneralRemedies(p, findings, pods[0].Fixes), min(most, 4))
+			p.findings(withoutGeneralRemedies(p, findings, pods[0].Fixes, most), min(most, 4))
 		}
-		fixes(p, pods[0])
+		fixes(p, r, pods[0])
 		wouldNotHelp(p, waiting.Evidence.WouldNotHelp)
 	}
 	p.more(len(w.Waiting)-titled, "cause")
@@ -120,11 +127,24 @@ func untold(p *Page, findings []report.Finding, told []report.Code) []report.Fin
 	return lists.Except(findings, func(f report.Finding) bool { return !p.Wide && slices.Contains(told, f.Code) })
 }
 
-// withoutGeneralRemedies leaves those out where proven fixes follow.
-func withoutGeneralRemedies(p *Page, findings []report.Finding, fixes []report.Fix) []report.Finding {
+// withoutConsequences leaves out what the headline has said, where another finding or a fix says what to do: that nodes
+// are down, and that Services are down with their pods.
+func withoutConsequences(p *Page, r *report.Report, findings []report.Finding) []report.Finding {
+	causes := lists.Except(findings, func(f report.Finding) bool { return f.Code == report.NodesDown || followsFromPods(f) })
+	explained := len(r.Workloads) > 0 && len(r.Workloads[0].Waiting) > 0 ||
+		slices.ContainsFunc(causes, func(f report.Finding) bool { return f.Severity == report.Error })
+	if p.Wide || !explained {
+		return findings
+	}
+	return causes
+}
+
+// withoutGeneralRemedies leaves those out where proven fixes follow, and as a last resort those with commands too.
+func withoutGeneralRemedies(p *Page, findings []report.Finding, fixes []report.Fix, most int) []report.Finding {
 	return lists.Map(findings, func(f report.Finding) report.Finding {
-		if len(fixes) > 0 && !p.Wide && f.Code != report.SchedulerDisagrees && len(f.Commands) == 0 {
-			f.Remedy = ""
+		general := len(f.Commands) == 0 || p.isLastResort(most)
+		if len(fixes) > 0 && !p.Wide && f.Code != report.SchedulerDisagrees && general {
+			f.SetRemedy("")
 		}
 		return f
 	})

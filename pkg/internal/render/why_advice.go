@@ -11,38 +11,87 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// fixes writes the first fix in full, and what the others are.
-func fixes(p *Page, pod report.Pod) {
+// fixes writes the first fix in full, and a line for each of the others.
+func fixes(p *Page, r *report.Report, pod report.Pod) {
 	p.blank()
-	if len(pod.Fixes) > 0 {
-		p.paragraph(0, "Fixes, each simulated, least harm first:")
+	all := inOrderShown(r, pod.Fixes)
+	if len(all) > 0 {
+		p.paragraph(0, phrase.Agree(len(all), "Fix (simulated):", "Fixes (each simulated; one is enough):"))
 	}
-	shown := len(pod.Fixes)
+	shown := len(all)
 	if p.brevity >= cramped {
 		shown = min(shown, 1)
 	}
-	leftOut := shown < len(pod.Fixes)
-	for i, fix := range pod.Fixes[:shown] {
-		commands := slices.Concat(fix.Commands, fix.First)
+	leftOut := shown < len(all)
+	for i, fix := range all[:shown] {
+		commands := commandsOf(fix)
 		// One harmless command is as short as the words that would send the reader to it.
-		simple := len(commands) <= 1 && len(fix.Harm)+len(fix.Edits) == 0 && fix.Ties == nil
+		simple := len(commands) <= 1 && len(fix.Harm)+len(fix.Edits) == 0 && fix.Ties == nil && !onlyForRealLoss(r, commands)
 		if i > 0 && !p.Wide && !simple {
-			stepHeading(p, i, fix.Summary+"."+shortfallOf(fix), slices.Concat(fix.Costs, worstHarm(pod.Namespace, fix.Harm)))
-			leftOut = leftOut || len(commands) > 0
+			fixInALine(p, i+1, pod.Namespace, fix)
+			leftOut = true
 			continue
 		}
-		stepHeading(p, i, fix.Summary+"."+gainOf(fix), fix.Costs)
+		p.numbered(i+1, fix.Summary+"."+gainOf(fix), fix.Costs)
 		p.harm(5, pod.Namespace, fix.Harm)
 		p.ties(5, fix.Ties)
-		stepCommands(p, commands, fix.Edits, fix.UndoneBy)
-		p.wayBack(5, fix.WayBack)
+		stepCommands(p, r, report.Step{Commands: commands, Edits: fix.Edits, UndoneBy: fix.UndoneBy, WayBack: fix.WayBack})
 	}
 	if leftOut {
-		p.paragraph(2, "-o wide has each of the "+fmt.Sprint(len(pod.Fixes))+" fixes in full.")
+		p.paragraph(2, p.fullerHas(fmt.Sprintf("each of the %d fixes in full", len(all))))
 	}
 	if pod.NoFix != "" {
 		p.paragraph(0, phrase.Capital(pod.NoFix)+".")
 	}
+}
+
+func commandsOf(fix report.Fix) []string { return slices.Concat(fix.Commands, fix.First) }
+
+// inOrderShown puts the fixes that prepare for a supposed loss before those that could only follow a real one.
+func inOrderShown(r *report.Report, fixes []report.Fix) []report.Fix {
+	return slices.SortedStableFunc(slices.Values(fixes), func(a, b report.Fix) int {
+		return lists.TrueFirst(!onlyForRealLoss(r, commandsOf(a)), !onlyForRealLoss(r, commandsOf(b)))
+	})
+}
+
+// onlyForRealLoss reports whether commands would delete what is healthy, and only supposed to be lost.
+func onlyForRealLoss(r *report.Report, commands []string) bool {
+	return r.WhatIf != nil && len(r.WhatIf.Without) > 0 && deletes(commands)
+}
+
+func deletes(commands []string) bool {
+	return slices.ContainsFunc(commands, func(command string) bool { return strings.Contains(command, "kubectl delete ") })
+}
+
+// fixInALine gives a fix without its commands. Where its cautions would take another line, it only says that there are
+// some. A summary that is longer than a line is never cut, and is left out where room is short.
+func fixInALine(p *Page, number int, namespace string, fix report.Fix) {
+	room := max(p.width(), pipeWidth) - len("  2. ")
+	cautions := slices.Concat(fix.Costs, worstHarm(namespace, fix.Harm))
+	whole := item{text: fix.Summary + "." + shortfallOf(fix), caution: phrase.Clauses(cautions...)}
+	if columns(p.short(whole.words())) < room {
+		p.numbered(number, whole.text, cautions)
+		return
+	}
+	text := fix.Summary + phrase.Prefixed(" ", drawbackOf(namespace, fix)) + "."
+	if columns(p.short(text)) <= room || p.brevity == roomy {
+		p.numbered(number, text, nil)
+	}
+}
+
+// drawbackOf is a few words in brackets, or "".
+func drawbackOf(namespace string, fix report.Fix) string {
+	switch {
+	case doesHarm(fix.Harm) && fix.Harm[0].Kind == report.HarmServiceDown:
+		return "(takes " + phrase.ShortFrom(namespace, fix.Harm[0].Object) + " down)"
+	case doesHarm(fix.Harm):
+		return "(does harm)"
+	case shortfallOf(fix) != "":
+		return "(helps only some pods)"
+	case len(fix.Costs)+len(fix.Harm) > 0:
+		return "(has a cost)"
+	}
+	return ""
 }
 
 // gainOf is a sentence on what a fix buys, with a space before it, or "".
@@ -69,7 +118,7 @@ func shortfallOf(fix report.Fix) string {
 func worstHarm(namespace string, harm []report.Harm) []string {
 	clauses := phrase.Harms(namespace, lists.First(harm, 1))
 	if len(harm) > 1 {
-		clauses[0] += ", among other harm"
+		clauses[0] += ", and more"
 	}
 	return clauses
 }
@@ -82,52 +131,60 @@ func rangeOfPlaces(ties *report.Ties) string {
 	return fmt.Sprintf("%d to %d", ties.Places.Min, ties.Places.Max)
 }
 
-func stepHeading(p *Page, index int, text string, costs []string) {
-	if len(costs) > 0 {
-		text += " Caution: " + strings.Join(costs, "; ") + "."
-	}
-	p.item(cell{text: fmt.Sprintf("  %d. ", index+1)}, text)
-}
-
 // stepCommands leads with the change for Git where a deploy tool would undo the commands.
-func stepCommands(p *Page, commands []string, edits []report.Edit, undoneBy []string) {
-	if len(undoneBy) > 0 {
-		changeForGit(p, edits, undoneBy)
+func stepCommands(p *Page, r *report.Report, step report.Step) {
+	if len(step.UndoneBy) > 0 {
+		changeForGit(p, step.Edits, step.UndoneBy)
 	}
-	for _, command := range commands {
+	if onlyForRealLoss(r, step.Commands) && !p.Wide {
+		p.paragraph(5, "No command is given for this simulation, because it would delete real objects.")
+		return
+	}
+	for _, command := range step.Commands {
 		p.command(7, command)
 	}
+	p.wayBack(5, step.WayBack)
 }
 
 // changeForGit gives each field with its old and new value. Wide has the patch too.
 func changeForGit(p *Page, edits []report.Edit, undoneBy []string) {
+	const fieldIndent, shortestField = 7, 50
 	text := phrase.And(undoneBy) + " would undo a live patch, so change the source"
 	var fields []string
 	for _, edit := range edits {
 		for _, change := range edit.Changes {
-			field := fmt.Sprintf("%s: %s -> %s", change.Field, cmp.Or(change.From, none), cmp.Or(change.To, none))
-			if len(edits) > 1 {
-				field = phrase.Short(edit.Object) + " " + field
+			object := ""
+			if slices.ContainsFunc(edits, func(other report.Edit) bool { return other.Object != edit.Object }) {
+				object = phrase.Short(edit.Object) + " "
 			}
-			fields = append(fields, field)
+			values := fmt.Sprintf(": %s -> %s", cmp.Or(change.From, none), cmp.Or(change.To, none))
+			room := max(max(p.width(), pipeWidth)-fieldIndent-columns(object+values), shortestField)
+			fields = append(fields, object+p.clip(change.Field, room)+values)
 		}
 	}
-	if len(fields) == 0 && !p.Wide || p.brevity == bare {
+	if len(fields) == 0 && !p.Wide {
 		p.paragraph(5, text+" too.")
 		return
 	}
 	p.paragraph(5, text+":")
 	shown := p.limit(len(fields), 4)
-	for _, field := range fields[:shown] {
-		p.paragraph(7, field)
+	if p.brevity == bare {
+		shown = p.limit(len(fields), 2)
 	}
-	p.more(len(fields)-shown, "field")
+	for _, field := range fields[:shown] {
+		p.paragraph(fieldIndent, field)
+	}
+	if hidden := len(fields) - shown; hidden > 0 {
+		p.paragraph(fieldIndent, fmt.Sprintf("… and %d more fields (%s).", hidden, p.fuller()))
+	}
 	if p.Wide {
 		for _, edit := range edits {
 			p.command(7, edit.Patch)
 		}
 	}
-	p.paragraph(5, "Until then:")
+	if p.brevity < bare {
+		p.paragraph(5, "Until then:")
+	}
 }
 
 func wouldNotHelp(p *Page, remedies []string) {

@@ -41,11 +41,12 @@ func eachNode(pods []report.Pod) (groups []report.NodeGroup) {
 }
 
 func nodeGroups(p *Page, groups []report.NodeGroup, maxReasons int) {
+	const maxGroups = 3
 	var rows []row
 	hidden := 0
 	told := map[report.Obstacle]bool{}
 	for i, group := range groups {
-		if !p.Wide && len(rows) >= maxReasons && (hidden > 0 || i < len(groups)-1) {
+		if !p.Wide && (len(rows) >= maxReasons || i >= maxGroups) && (hidden > 0 || i < len(groups)-1) {
 			hidden += len(group.Nodes)
 			continue
 		}
@@ -81,9 +82,9 @@ func fewNames(names []string, room int) string {
 func checks(p *Page, checks []report.Check) {
 	var rows []row
 	for _, check := range checks {
-		result := cell{"fails", bad}
+		result := cell{text: "fails", tone: bad}
 		if check.Passes {
-			result = cell{"passes", good}
+			result = cell{text: "passes", tone: good}
 		}
 		rows = append(rows, row{{text: check.Plugin}, result, {text: check.Evidence}})
 	}

@@ -1,9 +1,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -24,7 +24,7 @@ func aboutSubjects(p *Page, r *report.Report) *report.Report {
 	if len(targets) == 1 && targets[0].Kind != "Pod" && targets[0].Kind != "Service" && !p.Wide {
 		shown.Findings = lists.Map(r.Findings, func(f report.Finding) report.Finding {
 			if f.Code == report.RolloutStuck {
-				f.Message = strings.TrimPrefix(f.Message, f.Summary+" ")
+				f.Message = cmp.Or(f.Explanation(), f.Message)
 			}
 			return f
 		})
@@ -46,7 +46,7 @@ func (p *Page) fates(fates []report.PodFate, most int) {
 	for _, alike := range groups[:shown] {
 		text := alike[0].Summary
 		if others := len(alike) - 1; others > 0 {
-			text += fmt.Sprintf(" %s went the same way.", phrase.Count(others, "more pod"))
+			text += fmt.Sprintf(" The same happened to %s.", phrase.Count(others, "more pod"))
 		}
 		p.paragraph(0, text)
 	}

@@ -12,31 +12,61 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// plan writes the steps, their harm, and what they leave. Where room is short, only the first commands are given.
-func plan(p *Page, r *report.Report, most int) {
+// planRoom is how much of a plan a screen shows.
+type planRoom struct {
+	steps int
+	// firstCommands leaves out the commands of all steps but the first that has any.
+	firstCommands bool
+}
+
+// lastPlanRooms go from ample to bare.
+var lastPlanRooms = []planRoom{
+	{steps: 4}, {steps: 4, firstCommands: true}, {steps: 3, firstCommands: true}, {steps: 2, firstCommands: true},
+	{steps: 1, firstCommands: true},
+}
+
+// planThatFits shortens the plan only once the rest of the screen is as short as it can be.
+func planThatFits(p *Page, r *report.Report, most int) {
+	if !p.isLastResort(most) {
+		plan(p, r, planRoom{steps: max(most, 4)})
+		return
+	}
+	var room planRoom
+	for _, room = range lastPlanRooms {
+		trial := &Page{Options: p.Options, brevity: p.brevity, blocks: slices.Clone(p.blocks)}
+		plan(trial, r, room)
+		trial.gaps(r.Gaps)
+		if p.hasRoomFor(trial) {
+			break
+		}
+	}
+	plan(p, r, room)
+}
+
+// plan writes the steps, their harm, and what they leave.
+func plan(p *Page, r *report.Report, room planRoom) {
 	plan := r.Plan
 	if plan == nil {
 		return
 	}
 	p.blank()
 	if len(plan.Steps) > 0 {
-		p.paragraph(0, "This plan "+planGains(p, plan)+" (simulated):")
+		p.paragraph(0, "This plan would "+planGains(p, plan)+" (simulated):")
 	}
-	shown := p.limit(len(plan.Steps), most)
+	shown := p.limit(len(plan.Steps), room.steps)
 	commandsGiven := false
 	leftOut := false
 	for i, s := range plan.Steps[:shown] {
-		stepHeading(p, i, s.Summary+".", s.Costs)
-		if p.brevity >= cramped && commandsGiven {
+		p.numbered(i+1, s.Summary+".", s.Costs)
+		if room.firstCommands && commandsGiven {
 			leftOut = leftOut || len(s.Commands) > 0
 			continue
 		}
-		stepCommands(p, s.Commands, s.Edits, s.UndoneBy)
-		p.wayBack(5, s.WayBack)
+		stepCommands(p, r, s)
 		commandsGiven = len(s.Commands) > 0
 	}
 	if leftOut && shown == len(plan.Steps) {
-		p.paragraph(2, "-o wide has the commands of every step.")
+		p.paragraph(2, p.fullerHas("the commands of every step"))
 	}
 	p.more(len(plan.Steps)-shown, "step")
 	p.harm(0, r.Question.Namespace, plan.Harm)
@@ -44,7 +74,7 @@ func plan(p *Page, r *report.Report, most int) {
 	if p.brevity >= cramped {
 		leftOverByName(p, plan)
 	} else {
-		leftOver(p, r.Question.Namespace, plan, max(most/3, 2))
+		leftOver(p, r.Question.Namespace, plan, max(room.steps/3, 2))
 	}
 	wouldNotHelp(p, plan.WouldNotHelp)
 }
@@ -59,12 +89,12 @@ func planGains(p *Page, plan *report.Plan) string {
 	}
 	var gains []string
 	if restored := len(plan.Restores); restored > 2 && p.brevity >= snug {
-		gains = append(gains, "restores "+phrase.Share(restored, restored+len(plan.StaysDown), "Service"))
+		gains = append(gains, "restore "+phrase.Share(restored, restored+len(plan.StaysDown), "Service"))
 	} else if restored > 0 {
-		gains = append(gains, "restores "+p.list(phrase.Shorts(plan.Restores)))
+		gains = append(gains, "restore "+p.list(phrase.Shorts(plan.Restores)))
 	}
-	if plan.Waiting > 0 || gains == nil {
-		gains = append(gains, "places "+placed)
+	if plan.Places > 0 || gains == nil {
+		gains = append(gains, "place "+placed)
 	}
 	return strings.Join(gains, ", and ")
 }
@@ -83,14 +113,14 @@ func leftOverByName(p *Page, plan *report.Plan) {
 		}
 	}
 	if len(names) > 0 {
-		p.item(cell{"Not fixed: ", bad}, fmt.Sprintf("%s. Ask `why` about %s.", phrase.Few(names), phrase.Agree(len(names), "it", "each")))
+		p.item(cell{text: "Not fixed: ", tone: bad}, fmt.Sprintf("%s. Ask `why` about %s.", phrase.Few(names), phrase.Agree(len(names), "it", "each")))
 	}
 }
 
-// leftOver says what the plan does not mend. Services that stay down for one reason share a line.
+// leftOver says what the plan does not mend. The Services of one workload share a line.
 func leftOver(p *Page, namespace string, plan *report.Plan, most int) {
 	told := sets.New[report.Ref]()
-	down := lists.Group(plan.StaysDown, func(s report.StaysDown) string { return s.Reason })
+	down := lists.Group(plan.StaysDown, func(s report.StaysDown) report.Ref { return s.Workload })
 	shown := p.limit(len(down), most)
 	for _, same := range down[:shown] {
 		var services []string
@@ -102,27 +132,21 @@ func leftOver(p *Page, namespace string, plan *report.Plan, most int) {
 	}
 	p.more(len(down)-shown, "cause")
 	unplaced := lists.Except(plan.Unplaced, func(left report.Unplaced) bool { return told.Has(left.Object) })
-	alike := lists.Group(unplaced, func(left report.Unplaced) string { return left.Reason })
-	shown = p.limit(len(alike), 2)
-	for _, same := range alike[:shown] {
-		p.item(cell{text: "Still no node: ", tone: caution}, p.list(unplacedPods(namespace, same))+"; "+same[0].Reason+".")
+	shown = p.limit(len(unplaced), 2)
+	label := cell{text: "Still no node: ", tone: caution}
+	for _, left := range unplaced[:shown] {
+		p.item(label, unplacedPods(namespace, left)+"; "+left.Reason+".")
 	}
-	p.more(len(slices.Concat(alike[shown:]...)), "unplaced workload")
+	if rest := unplaced[shown:]; len(rest) > 0 {
+		names := lists.Map(rest, func(left report.Unplaced) string { return phrase.Short(left.Object) })
+		p.item(label, phrase.Few(names)+" ("+p.fuller()+").")
+	}
 }
 
-// unplacedPods names workloads with their namespaces, unless they are all in one.
-func unplacedPods(namespace string, unplaced []report.Unplaced) []string {
-	first := unplaced[0].Object.Namespace
-	if lists.Every(unplaced, func(left report.Unplaced) bool { return left.Object.Namespace == first }) {
-		namespace = first
+func unplacedPods(namespace string, left report.Unplaced) string {
+	name := phrase.ShortFrom(namespace, left.Object)
+	if left.Object.Kind == "Pod" {
+		return name
 	}
-	var names []string
-	for _, left := range unplaced {
-		name := phrase.ShortFrom(namespace, left.Object)
-		if left.Object.Kind != "Pod" {
-			name = phrase.Count(left.Pods, "pod") + " of " + name
-		}
-		names = append(names, name)
-	}
-	return names
+	return phrase.Count(left.Pods, "pod") + " of " + name
 }

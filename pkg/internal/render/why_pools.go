@@ -24,15 +24,15 @@ func pools(p *Page, all []report.Pool, most int) {
 		name := cell{text: path.Base(pool.Name)}
 		switch {
 		case len(pool.Launching) > 0:
-			rows = append(rows, row{name, {none, good}, {text: "is launching " + phrase.Few(pool.Launching)}})
+			rows = append(rows, row{name, {text: none, tone: good}, {text: "is launching " + phrase.Few(pool.Launching)}})
 		case pool.Feasible:
 			text := "could add a node, if the cloud has the capacity" + phrase.Prefixed(" and offers ", phrase.And(pool.Unseen))
-			rows = append(rows, row{name, {none, good}, {text: text}})
+			rows = append(rows, row{name, {text: none, tone: good}, {text: text}})
 		case pool.Unknown:
-			rows = append(rows, row{name, {"unknown", caution}, {text: pool.Doubt}})
+			rows = append(rows, row{name, {text: "unknown", tone: caution}, {text: pool.Doubt}})
 		}
 		for _, o := range pool.Rejections {
-			rows = append(rows, row{name, {o.Name, bad}, {text: o.Evidence}})
+			rows = append(rows, row{name, {text: o.Name, tone: bad}, {text: o.Evidence}})
 			name = cell{}
 		}
 	}

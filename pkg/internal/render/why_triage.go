@@ -40,6 +40,9 @@ func whyTriage(p *Page, r *report.Report, most int) {
 		return cmp.Or(lists.TrueFirst(a.isDown(), b.isDown()), lists.TrueFirst(a.waits(), b.waits()),
 			lists.TrueFirst(b.healthy, a.healthy), lists.TrueFirst(a.waits() || !a.outage, b.waits() || !b.outage))
 	})
+	if p.web && !p.Wide {
+		rows = lists.Except(rows, triageRow.isDown) // The page begins with those.
+	}
 	triageTables(p, r, rows, most)
 	for _, note := range triageNotes(p, r) {
 		p.paragraph(0, note)
@@ -57,6 +60,9 @@ func whyTriage(p *Page, r *report.Report, most int) {
 	if told != nil && !p.Wide {
 		findings = lists.Except(findings, inRow)
 	}
+	if p.brevity >= cramped {
+		findings = lists.Except(findings, func(f report.Finding) bool { return addsToRow(f, rows) })
+	}
 	// The plan is the one remedy that a bare screen has room for.
 	if p.brevity == bare && r.Plan != nil && len(r.Plan.Steps) > 0 {
 		isError := func(f report.Finding) bool { return f.Severity == report.Error }
@@ -65,10 +71,13 @@ func whyTriage(p *Page, r *report.Report, most int) {
 	} else {
 		p.findings(findings, min(most, 4))
 	}
-	if p.brevity < bare {
-		most = max(most, 4)
-	}
-	plan(p, r, most)
+	planThatFits(p, r, most)
+}
+
+// addsToRow reports whether a finding is a warning that only says more about a workload that is listed.
+func addsToRow(f report.Finding, rows []triageRow) bool {
+	return f.Code == report.RolloutStuck && f.Severity != report.Error &&
+		slices.ContainsFunc(rows, func(row triageRow) bool { return slices.Contains(f.Objects, row.workload.Object) })
 }
 
 func (r triageRow) waits() bool { return r.waiting != "" }
@@ -135,7 +144,7 @@ func triageNotes(p *Page, r *report.Report) (notes []string) {
 		}
 	}
 	if r.WhatIf != nil && len(r.WhatIf.Gone) > 0 {
-		notes = append(notes, "Nothing replaces "+phrase.Few(phrase.ShortsFrom(r.Question.Namespace, r.WhatIf.Gone))+".")
+		notes = append(notes, "Nothing would replace "+phrase.Few(phrase.ShortsFrom(r.Question.Namespace, r.WhatIf.Gone))+".")
 	}
 	if len(refusals) == 0 || !p.Wide {
 		return notes

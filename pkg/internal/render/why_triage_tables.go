@@ -27,18 +27,18 @@ func triageTables(p *Page, r *report.Report, rows []triageRow, most int) {
 	if hidden := rows[shown:]; len(hidden) > 0 {
 		names := rowNames(r, hidden)
 		named := max(most, 5)
-		rest := "(-o wide)"
+		rest := "(" + p.fuller() + ")"
 		if p.limit(len(names), named) < len(names) {
-			rest = fmt.Sprintf("(%d in all; -o wide)", len(names))
+			rest = fmt.Sprintf("(%d in all; %s)", len(names), p.fuller())
 		}
 		// Further lines are indented, or one that starts with a namespace would look like a row.
-		p.add(item{cell{text: "… also"}, p.listUpTo(names, named) + " " + rest + ".", 2})
+		p.labelled(cell{text: "… also"}, p.listUpTo(names, named)+" "+rest+".")
 	}
 	if slices.ContainsFunc(rows[:shown], func(r triageRow) bool { return r.outage }) {
 		p.paragraph(0, "* Affected by the nodes that are down.")
 	}
 	if len(stranded) > 0 {
-		p.add(item{cell{"With pods stuck on nodes that are down:", bad}, p.listUpTo(rowNames(r, stranded), 4) + ".", 2})
+		p.labelled(cell{text: "With pods stuck on nodes that are down:", tone: bad}, p.listUpTo(rowNames(r, stranded), 4)+".")
 	}
 }
 
@@ -51,9 +51,11 @@ func (r triageRow) isStranded() bool {
 
 // rowNames names the Services that are down, or else the workloads. It adds namespaces where names repeat.
 func rowNames(r *report.Report, rows []triageRow) []string {
-	objects := lists.Distinct(lists.FlatMap(rows, func(row triageRow) []report.Ref {
-		return lists.OrElse(row.down, []report.Ref{row.workload.Object})
-	}))
+	var objects []report.Ref
+	for _, row := range rows {
+		objects = append(objects, lists.OrElse(row.down, []report.Ref{row.workload.Object})...)
+	}
+	objects = lists.Distinct(objects)
 	names := phrase.Shorts(objects)
 	if len(lists.Distinct(names)) < len(names) {
 		return phrase.ShortsFrom(r.Question.Namespace, objects)
@@ -74,7 +76,7 @@ func downTable(p *Page, r *report.Report, rows []triageRow) {
 		if others := t.down[1:]; len(others) > 0 {
 			cause += "; also down: " + p.list(phrase.Shorts(others))
 		}
-		return row{{t.marked(phrase.Short(t.down[0])), bad}, {text: cause}}
+		return row{{text: t.marked(phrase.Short(t.down[0])), tone: bad}, {text: cause}}
 	})
 }
 

@@ -96,7 +96,7 @@ func auditVerdict(q *question.Question, r *report.Report, rows []*report.Spread,
 	var sentences []string
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	if len(down) > 0 {
-		say("%s %s down.", names(down), phrase.Agree(len(down), "is", "are"))
+		say("%s %s down now; `why` has the cause.", names(down), phrase.Agree(len(down), "is", "are"))
 	}
 	losing := "Losing one " + lossNouns(rows)
 	vital := vitalDomains(rows)
@@ -117,16 +117,18 @@ func auditVerdict(q *question.Question, r *report.Report, rows []*report.Spread,
 			describeExposed(slices.Concat(preventable, unprevented), names), len(preventable))
 	case len(preventable) > 0:
 		say("%s %s; that can be prevented.", losing, describeExposed(preventable, names))
+		say("%s", reasonFor(preventable[0], down))
 		if len(unprevented) > 0 {
-			say("For %d more at risk, no remedy was proven.", len(unprevented))
+			say("%d more %s at risk, with no proven remedy.", len(unprevented), phrase.Agree(len(unprevented), "is", "are"))
 		}
 	case len(unprevented) > 0:
 		say("%s %s; no remedy was proven.", losing, describeExposed(unprevented, names))
+		say("%s", reasonFor(unprevented[0], down))
 	case len(vital) == 0:
 		say("%s", calmVerdict(r, rows, scope))
 	}
 	if undecided > 0 && len(preventable)+len(unprevented) > 0 {
-		say("%d more went unsimulated; ask about one to decide it.", undecided)
+		say("There was no time to simulate %d more; ask about each by its name.", undecided)
 	}
 	if len(flagged) > 0 {
 		say("See the warnings about %s.", names(flagged))
@@ -134,7 +136,16 @@ func auditVerdict(q *question.Question, r *report.Report, rows []*report.Spread,
 	if short > 0 {
 		say("%d %s short of ready pods now; ask `why`.", short, phrase.Agree(short, "is", "are"))
 	}
-	return strings.Join(sentences, " ")
+	return phrase.Sentences(sentences...)
+}
+
+// reasonFor says why a row that is at risk would not get its pods back. It is "" beside rows that are down now.
+func reasonFor(s *report.Spread, down []*report.Spread) string {
+	loss := s.DecisiveLoss()
+	if loss == nil || loss.Reason == "" || len(down) > 0 {
+		return ""
+	}
+	return fmt.Sprintf("The cause for %s: %s.", phrase.Short(s.Object), loss.Reason)
 }
 
 // vitalDomains names those that hold pods of the rows, and that the control plane cannot do without.

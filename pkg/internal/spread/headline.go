@@ -3,6 +3,7 @@ package spread
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
@@ -32,7 +33,7 @@ func headline(q *question.Question, r *report.Report) string {
 	case len(summarised) == 1:
 		return summarised[0].Summary
 	case q.Disrupted():
-		return supposing(q) + whatIfVerdict(*r.WhatIf.Outcome, rows, scope)
+		return whatIfVerdict(*r.WhatIf.Outcome, rows, scope)
 	case len(rows) == 0 && !q.State.Knows(cluster.Pod, q.Scope.Namespace):
 		return "Cannot tell: the pods" + scope + " could not be read."
 	case len(rows) == 0:
@@ -41,22 +42,44 @@ func headline(q *question.Question, r *report.Report) string {
 	return auditVerdict(q, r, rows, scope)
 }
 
-// supposing starts a sentence about other replicas, or lost or drained nodes: "At peak, without node/a1, ".
-func supposing(q *question.Question) string {
+// isSupposed reports whether the question is about other replicas, or about lost or drained nodes.
+func isSupposed(q *question.Question) bool {
+	return q.WhatIf != nil && (q.WhatIf.Peak != nil || q.WhatIf.Replicas != nil || q.Disrupted())
+}
+
+// withVerdict puts the verdict on a what-if before a headline, and what it takes for granted after it.
+func withVerdict(q *question.Question, r *report.Report, headline string) string {
 	if q.WhatIf == nil {
-		return ""
+		return headline
 	}
-	var words string
-	if q.WhatIf.Peak != nil {
-		words += "at peak, "
+	outlook := outlookOf(q, r)
+	if outlook == question.NotAsked {
+		headline += question.HarmCaveat(r)
 	}
-	if q.WhatIf.Replicas != nil {
-		words += "with " + phrase.Count(*q.WhatIf.Replicas, "replica") + ", "
+	return phrase.Sentences(q.Verdict(r, outlook), headline) + question.OutageCaveat(r)
+}
+
+// outlookOf says how the pods of the entries fare at a peak or without some nodes.
+func outlookOf(q *question.Question, r *report.Report) question.Outlook {
+	if q.WhatIf.Peak == nil && !q.Disrupted() || len(r.Spreads) == 0 {
+		return question.NotAsked
 	}
-	if q.Disrupted() {
-		words += phrase.And(phrase.Disruptions(q.WhatIf)) + ", "
+	outlook := question.AllRun
+	for i := range r.Spreads {
+		s := &r.Spreads[i]
+		switch {
+		case isStranded(s):
+			return question.NotAllRun
+		case s.PodsUnknown || len(s.Unread) > 0 || s.WhatIf != nil && s.WhatIf.Fit == report.FitUnknown:
+			outlook = question.MayNotRun
+		case q.WhatIf.Peak != nil && s.Ready < s.Wanted:
+			return question.NotAllRun
+		}
 	}
-	return phrase.Capital(words)
+	if len(q.WhatIf.Gone) > 0 || slices.ContainsFunc(q.PodsIn(q.State), cluster.Waiting) && outlook == question.AllRun {
+		return question.NotAllRun
+	}
+	return outlook
 }
 
 func whatIfVerdict(total report.Loss, rows []*report.Spread, scope string) string {
@@ -67,8 +90,14 @@ func whatIfVerdict(total report.Loss, rows []*report.Spread, scope string) strin
 	if down := lists.Count(rows, func(s *report.Spread) bool { return s.Down }); down > 0 {
 		sentences = append(sentences, phrase.Count(down, "Service")+scope+" would be down")
 	}
-	return prose(sentences)
+	if stranded := lists.Filter(rows, isStranded); len(stranded) > 0 && stranded[0].WhatIf.Reason != "" {
+		first := stranded[0]
+		sentences = append(sentences, "the cause for "+phrase.Short(first.Object)+": "+first.WhatIf.Reason)
+	}
+	return phrase.Capital(prose(sentences))
 }
+
+func isStranded(s *report.Spread) bool { return s.WhatIf != nil && s.WhatIf.Fit == report.FitNotAll }
 
 // summary is the answer for one target.
 func summary(q *question.Question, s *report.Spread) string {
@@ -82,11 +111,10 @@ func summary(q *question.Question, s *report.Spread) string {
 	case s.EndpointsOnly:
 		noun = "endpoint"
 	}
-	name = supposing(q) + name
 	is := "is"
 	has := "has"
 	caveat := ""
-	if supposing(q) != "" || s.Predicted {
+	if isSupposed(q) || s.Predicted {
 		is = "would be"
 		has = "would have"
 	}
@@ -113,7 +141,7 @@ func summary(q *question.Question, s *report.Spread) string {
 	if s.WhatIf != nil {
 		sentences = append(sentences, whatIfSentences(*s.WhatIf, *q.WhatIf.Outcome)...)
 	} else if worst := s.WorstLoss(); worst != nil {
-		risk := fmt.Sprintf("losing %s leaves %d ready", phrase.Domain(worst.Key, worst.Domain), s.Ready-worst.ReadyLost)
+		risk := fmt.Sprintf("losing %s would leave %d ready", phrase.Domain(worst.Key, worst.Domain), s.Ready-worst.ReadyLost)
 		fit := describeFit(*worst) + helpNeeded(*worst)
 		if worst.Fit == report.FitNotAll && worst.Reason != "" {
 			fit += " (" + worst.Reason + ")"
@@ -154,13 +182,13 @@ func whereabouts(s *report.Spread) string {
 func whatIfSentences(loss, total report.Loss) (sentences []string) {
 	switch {
 	case len(total.StuckOn) > 0:
-		sentences = append(sentences, "the drain never ends, as pods stay Terminating on "+phrase.Few(total.StuckOn))
+		sentences = append(sentences, "the drain would never end, as pods stay Terminating on "+phrase.Few(total.StuckOn))
 	case loss.Drain == report.DrainBlocked:
-		sentences = append(sentences, "the drain stops at "+phrase.Few(phrase.Shorts(loss.Budgets)))
+		sentences = append(sentences, "the drain would stop at "+phrase.Few(phrase.Shorts(loss.Budgets)))
 	case total.Drain == report.DrainBlocked:
-		sentences = append(sentences, "the drain stops at other pods, under "+phrase.Few(phrase.Shorts(total.Budgets)))
+		sentences = append(sentences, "the drain would stop at other pods, under "+phrase.Few(phrase.Shorts(total.Budgets)))
 	case loss.Drain == report.DrainUnknown:
-		sentences = append(sentences, "whether budgets allow the drain is not known")
+		sentences = append(sentences, "it is not known whether budgets allow the drain")
 	case loss.Drain != "":
 		sentences = append(sentences, "budgets allow the drain")
 	}
@@ -182,13 +210,13 @@ func describeFit(loss report.Loss) string {
 	case loss.Fit == report.FitUnknown:
 		return replacements + " may not fit"
 	case loss.Staying == loss.Displaced:
-		return "nothing is replaced"
+		return "nothing would be replaced"
 	case loss.Replaced == 0:
-		return "no replacement fits"
+		return "no replacement would fit"
 	case loss.Replaced == loss.Displaced:
-		return replacements + phrase.Agree(loss.Displaced, " fits", " fit")
+		return replacements + " would fit"
 	}
-	return fmt.Sprintf("only %d of %s %s", loss.Replaced, replacements, phrase.Agree(loss.Replaced, "fits", "fit"))
+	return fmt.Sprintf("only %d of %s would fit", loss.Replaced, replacements)
 }
 
 func helpNeeded(loss report.Loss) string {
@@ -211,6 +239,10 @@ func next(q *question.Question, subjects []*subject, cutShort bool) []string {
 	s := subjects[0]
 	if isAudit(q) {
 		return []string{q.Shell.Ask("spread", s.Object)}
+	}
+	// `why` has nothing to add about pods that are not even replaced.
+	if s.WhatIf != nil && s.WhatIf.Staying > 0 && s.WhatIf.Staying == s.WhatIf.Displaced {
+		return nil
 	}
 	for _, r := range s.revisions {
 		if !s.Down && !lists.Every(r.pods, q.State.Serving) {

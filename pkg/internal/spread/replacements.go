@@ -143,7 +143,7 @@ func checkWhatIf(ctx context.Context, finder *subjectFinder, subjects []*subject
 			s.add(finder.exam.NotReplaced(s.Object, o.staying))
 		}
 		if o.Fit == report.FitNotAll && o.unplaced() > len(o.staying) {
-			s.add(o.shortfall(nil).Supposed(supposing(q))).Severity = report.Error
+			s.add(o.shortfall(nil).Supposed(phrase.Capital(phrase.Supposing(q.WhatIf)) + ", ")).Severity = report.Error
 		}
 	}
 	return nil

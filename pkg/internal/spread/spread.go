@@ -95,7 +95,7 @@ func Ask(ctx context.Context, q *question.Question, by []string) (*report.Report
 	r.Findings = mergeFindings(subjects)
 	cutShort := len(r.Gaps) > 0
 	q.Complete(r)
-	r.Headline = headline(q, r) + question.HarmCaveat(r) + question.OutageCaveat(r)
+	r.Headline = withVerdict(q, r, headline(q, r))
 	r.Next = next(q, subjects, cutShort)
 	return r, ctx.Err()
 }

@@ -35,7 +35,7 @@ func TestTrafficImbalance(t *testing.T) {
 	const external = "type: LoadBalancer, externalTrafficPolicy: Local"
 	check(t, report.TrafficImbalance, []situation{
 		{name: "five and one", cluster: two + lopsided + service(sameZone), says: "web-5 3 times its share"},
-		{name: "moves even it out", cluster: two + lopsided + service(sameZone), says: "Evict 2 pods to even it out. This was simulated: 2 pods of rs/web restart. The busiest pod then gets 1 times"},
+		{name: "moves even it out", cluster: two + lopsided + service(sameZone), says: "Evict 2 pods to even it out. This was simulated: 2 pods of rs/web would restart. The busiest pod then gets 1 times"},
 		{name: "no preference", cluster: two + lopsided + service("")},
 		{name: "as even as can be", cluster: two + web("", "a1", "a1", "b1") + service(sameZone)},
 		{name: "a zone without pods uses them all", cluster: two + web("", "a1", "a1", "a1") + service(sameZone)},

@@ -31,14 +31,6 @@ type answer struct {
 
 func (a *answer) supposed() bool { return a.q.WhatIf != nil }
 
-// opening is words that start the headline, unless what is supposed comes before them.
-func (a *answer) opening(words string) string {
-	if a.supposed() {
-		return words
-	}
-	return phrase.Capital(words)
-}
-
 func (a *answer) find(findings ...report.Finding) { a.r.Findings = append(a.r.Findings, findings...) }
 
 // since is when a pod began to wait, or nil for one that does not exist yet.

@@ -73,7 +73,7 @@ func (a *answer) addFindingsOf(leads []lead) {
 	}
 }
 
-// withLeads puts the state of the targets themselves before the headline. What is supposed comes before both.
+// withLeads puts the state of the targets themselves before the headline. In a what-if it comes second.
 func (a *answer) withLeads(leads []lead) string {
 	own := strings.Join(lists.Map(leads, func(l lead) string { return l.Summary }), " ")
 	switch {

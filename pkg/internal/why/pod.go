@@ -66,6 +66,7 @@ func (p onePod) ask(ctx context.Context, node string) error {
 			a.find(w.Bypassed(ctx, w.Pods))
 		}
 	}
+	a.addOutage()
 	if node != "" {
 		entry.Placement, a.r.Headline = a.oneNode(in, decision, node, p.pod.Spec.NodeName)
 	}
@@ -111,7 +112,7 @@ func (p onePod) waitingHeadline(d *diagnose.Diagnosis) string {
 	case d.Verdict == report.VerdictSchedulable:
 		return fmt.Sprintf("%s, but now fits on %s, %s.", is, d.Decision.Node, standing(d.Inspector, d.Decision, d.Decision.Node))
 	case d.Unschedulable() && !d.UnknownScheduler:
-		none := phrase.Agree(nodes, "the only node does not fit", fmt.Sprintf("0 of %d nodes fit", nodes))
+		none := phrase.Agree(nodes, "the only node does not fit", fmt.Sprintf("none of the %d nodes fits", nodes))
 		return fmt.Sprintf("%s: %s. %s.", is, none, causeSentence(d))
 	}
 	return fmt.Sprintf("%s: %s.", is, d.Cause())
@@ -119,10 +120,15 @@ func (p onePod) waitingHeadline(d *diagnose.Diagnosis) string {
 
 // causeSentence makes a sentence of a cause, which may start with the name of a resource.
 func causeSentence(d *diagnose.Diagnosis) string {
-	if d.Unschedulable() && len(d.Rejected) > 0 && !d.ByPools() && !d.UnknownScheduler {
+	if isBlocked(d) {
 		return "Blocked by " + d.Cause()
 	}
 	return phrase.Capital(d.Cause())
+}
+
+// isBlocked reports whether a cause names the obstacles on the nodes.
+func isBlocked(d *diagnose.Diagnosis) bool {
+	return d.Unschedulable() && len(d.Rejected) > 0 && !d.ByPools() && !d.UnknownScheduler
 }
 
 // placement is the evidence on the node that the pod has.
@@ -224,7 +230,7 @@ func (p onePod) whyThere(is string, in *obstacle.Inspector, decision *scheduling
 	case own == nil:
 		return is + "; the reason is not known, since the nodes could not be read."
 	case p.a.exam.OtherScheduler(p.pod) != "":
-		return fmt.Sprintf("%s, where %s put it. That scheduler's rules are not known, so the reason is not either.", is, p.pod.Spec.SchedulerName)
+		return fmt.Sprintf("%s, where %s put it. Why is not known, since that scheduler has rules of its own.", is, p.pod.Spec.SchedulerName)
 	case !own.Feasible():
 		return fmt.Sprintf("%s, but could not go there today: %s.", is, obstacle.InBrief(in.Reject(*own).Obstacles))
 	}
@@ -259,17 +265,26 @@ func (a *answer) oneNode(
 	if other := a.exam.OtherScheduler(in.Pod); other != "" {
 		evidence.Scores = nil
 		evidence.Notes = []string{"These are the default scheduler's checks, which " + other + " need not make."}
-		return evidence, fmt.Sprintf("Whether %s fits %s is for %s to say, and its rules are not known.", pod, name, other)
+		return evidence, fmt.Sprintf("It is not known whether %s fits %s: %s decides that, by rules of its own.", pod, name, other)
 	}
 	if scores := in.ScoresAgainst(decision, name, ownNode); scores != nil {
 		evidence.Scores = scores
-		return evidence, fmt.Sprintf("%s fits %s too. %s", pod, name, besideOwnNode(scores))
+		return evidence, fmt.Sprintf("Yes, %s fits %s too. %s", pod, name, besideOwnNode(scores))
 	}
 	if result.Feasible() {
-		return evidence, fmt.Sprintf("%s fits %s, %s.", pod, name, standing(in, decision, name))
+		return evidence, fmt.Sprintf("Yes, %s fits %s, %s.", pod, name, standing(in, decision, name))
 	}
 	evidence.Notes = []string{"The other filters do not apply to this pod. A node that does not fit gets no scores."}
-	return evidence, fmt.Sprintf("%s does not fit %s: %s.", pod, name, obstacle.InBrief(in.Reject(result).Obstacles))
+	return evidence, fmt.Sprintf("No, %s does not fit %s. It is blocked by %s.", pod, name, obstacleNeeds(in.Reject(result).Obstacles))
+}
+
+// obstacleNeeds names the obstacles on one node, each with what it asks for if they are few.
+func obstacleNeeds(obstacles []obstacle.Obstacle) string {
+	const most = 3
+	if len(obstacles) == 1 || len(obstacles) > most {
+		return obstacle.InBrief(obstacles)
+	}
+	return phrase.And(lists.Map(obstacles, func(o obstacle.Obstacle) string { return o.Name + " (" + o.Evidence().Need + ")" }))
 }
 
 // besideOwnNode says how a node compares with the rival, on which the pod is.
@@ -299,11 +314,11 @@ func standing(in *obstacle.Inspector, decision *scheduling.Decision, node string
 		return fmt.Sprintf("the only node of %d that fits", len(decision.Nodes))
 	case s.Total.Lead() == 0:
 		others := lists.Except(decision.Tied, func(name string) bool { return name == node })
-		return fmt.Sprintf("which ties with %s at %d; the scheduler breaks ties at random", phrase.Few(others), s.Total.Node)
+		return fmt.Sprintf("which has the same score as %s (%d); the scheduler breaks ties at random", phrase.Few(others), s.Total.Node)
 	case s.Total.Lead() > 0:
-		return fmt.Sprintf("which wins %d to %d over %s, mostly because of %s",
-			s.Total.Node, s.Total.Rival, s.Rival, slices.MaxFunc(s.Plugins, byLead).Plugin)
+		return fmt.Sprintf("which scores higher than %s (%d to %d), mostly because of %s",
+			s.Rival, s.Total.Node, s.Total.Rival, slices.MaxFunc(s.Plugins, byLead).Plugin)
 	}
-	return fmt.Sprintf("though %s now leads it %d to %d, mostly because of %s",
+	return fmt.Sprintf("though %s now scores higher (%d to %d), mostly because of %s",
 		s.Rival, s.Total.Rival, s.Total.Node, slices.MinFunc(s.Plugins, byLead).Plugin)
 }

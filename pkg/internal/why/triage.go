@@ -3,9 +3,7 @@ package why
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -70,25 +68,9 @@ func (t *triage) ask(ctx context.Context) error {
 	if len(t.workloads) == 1 && t.asked && !t.workloads[0].Partial {
 		a.r.Replicas = a.replicas(t.workloads[0])
 	}
-	a.r.Headline = t.headline(downServices) + t.worstCause()
-	if targets := a.q.Scope.Targets; len(targets) == 1 {
-		for _, d := range downServices {
-			if cluster.RefOf(d.Service) == targets[0] && d.Cause != "" {
-				a.r.Headline = d.Finding.Message
-			}
-		}
-	}
-	if len(hindrances) > 0 && !a.supposed() && len(t.troubled) == 0 && len(a.r.Observed.Symptoms) == 0 {
-		a.r.Headline = a.hinderedHeadline(hindrances)
-	}
-	sentences := append([]string{a.r.Headline}, a.nodeSentences(outage, unfit, unhealthy)...)
-	for _, finding := range lists.First(failing, 1) {
-		sentences = append(sentences, finding.Summary)
-	}
-	if len(t.troubled) == 0 && !a.supposed() {
-		sentences = append(sentences[1:], a.r.Headline) // The nodes are all that is wrong, so they come first.
-	}
-	a.r.Headline = strings.Join(sentences, " ")
+	a.r.Headline = t.headline(headlineFacts{
+		deadEnds: downServices, hindrances: hindrances, outage: outage, unfit: unfit, unhealthy: unhealthy, failing: failing,
+	})
 	return nil
 }
 
@@ -114,21 +96,6 @@ func (t *triage) advise(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// nodeSentences sum up for a headline the findings about nodes that are down, not ready or unhealthy.
-func (a *answer) nodeSentences(outage, unfit, unhealthy []report.Finding) (sentences []string) {
-	for _, finding := range outage {
-		sentences = append(sentences, finding.Message+a.affectedByOutage())
-	}
-	nodesOf := func(f report.Finding) []report.Ref { return lists.Filter(f.Objects, cluster.Node.Is) }
-	if n := len(lists.FlatMap(unfit, nodesOf)); n > 0 {
-		sentences = append(sentences, phrase.Count(n, "node")+" "+a.be(n)+" up, but cannot run pods.")
-	}
-	if n := len(lists.FlatMap(unhealthy, nodesOf)); n > 0 {
-		sentences = append(sentences, phrase.Count(n, "node")+phrase.Agree(n, " reports", " report")+" a problem.")
-	}
-	return sentences
 }
 
 // findDownServices reports the Services in question that lead nowhere.
@@ -213,85 +180,4 @@ func (t *triage) list(ctx context.Context, w *diagnose.Workload) error {
 		t.troubled = append(t.troubled, w)
 	}
 	return nil
-}
-
-func (t *triage) headline(deadEnds []*diagnose.DeadEnd) string {
-	a := t.a
-	var waiting []*diagnose.Diagnosis
-	var pods, doubted int
-	for _, w := range t.workloads {
-		pods += lists.Count(w.Pods, cluster.Active)
-		doubted += lists.Count(w.Pods, a.exam.Doubted)
-		for _, d := range w.Waiting {
-			if a.supposed() && d.Verdict == report.VerdictUnknown {
-				doubted += len(d.Pods)
-			} else {
-				waiting = append(waiting, d)
-			}
-		}
-	}
-	var parts []string
-	add := func(n int, noun, predicate string) {
-		if n > 0 && a.supposed() {
-			parts = append(parts, phrase.Count(n, noun)+" would be "+predicate)
-		} else if n > 0 {
-			parts = append(parts, phrase.Count(n, noun)+phrase.Agree(n, " is ", " are ")+predicate)
-		}
-	}
-	if down := a.servicesDown(deadEnds); down != "" {
-		parts = append(parts, down)
-	}
-	add(len(diagnose.Alike(waiting).Pods()), "pod", "without a node"+blockers(waiting))
-	queued := func(w report.Workload) bool { return len(w.Holds) > 0 && len(w.Waiting) == 0 }
-	// They come last in the table, so on a busy screen this is where they are named.
-	var held []string
-	for _, w := range a.r.Workloads {
-		if queued(w) {
-			held = append(held, phrase.Short(w.Object))
-		}
-	}
-	add(len(held), "workload", "held in a queue ("+phrase.Few(held)+")")
-	if len(waiting) == 0 {
-		unhealthy := func(w report.Workload) bool { return len(w.Problems) > 0 && len(w.DownServices) == 0 && !queued(w) }
-		noun := "workload"
-		if slices.ContainsFunc(a.r.Workloads, func(w report.Workload) bool { return len(w.DownServices) > 0 }) {
-			noun = "other workload"
-		}
-		add(lists.Count(a.r.Workloads, unhealthy), noun, "unhealthy")
-	}
-	if a.supposed() {
-		add(len(a.q.WhatIf.Gone), "pod", "lost for good (no controller)")
-	}
-	if doubted > 0 {
-		parts = append(parts, phrase.Count(doubted, "pod")+" may or may not get a node")
-	}
-	if len(parts) > 0 {
-		return phrase.And(parts) + "."
-	}
-	switch {
-	case pods == 0 && t.asked && a.emptyService() != "":
-		return a.emptyService()
-	case !a.supposed():
-		return a.allClear()
-	case !t.asked && !a.q.State.Knows(cluster.Pod, a.q.Scope.Namespace):
-		return fmt.Sprintf("none of the %s that could be read waits for a node; others may.", phrase.Count(pods, "pod"))
-	case pods == 0:
-		return a.noPods()
-	}
-	return fmt.Sprintf("every pod%s would have a node (%s).", a.where(), phrase.Count(pods, "pod"))
-}
-
-// blockers names in brackets what keeps the pods off their closest nodes, if that is known for them all.
-func blockers(waiting []*diagnose.Diagnosis) string {
-	if len(waiting) == 1 {
-		return "" // The next sentence has the cause in full.
-	}
-	var names []string
-	for _, d := range waiting {
-		if !d.Unschedulable() || d.NoScheduler != "" || len(d.Rejected) == 0 || d.ByPools() || d.UnknownScheduler {
-			return ""
-		}
-		names = append(names, d.Blockers()...)
-	}
-	return " (blocked by " + phrase.Few(lists.Distinct(names)) + ")"
 }

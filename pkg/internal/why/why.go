@@ -44,9 +44,7 @@ func Ask(ctx context.Context, q *question.Question, node string) (*report.Report
 	q.Complete(a.r)
 	a.r.Headline = a.withLeads(leads)
 	if q.WhatIf != nil {
-		a.r.Headline = drainVerdict(q, a.r) + phrase.Capital(phrase.Supposing(q.WhatIf)) + ", " + a.r.Headline
-		a.r.Headline += question.HarmCaveat(a.r) + question.OutageCaveat(a.r)
-		a.r.Headline = withCapacity(q, a.r)
+		a.r.Headline = a.supposedHeadline(node)
 	}
 	return a.r, nil
 }
@@ -80,12 +78,4 @@ func check(q *question.Question, node string) error {
 		return fmt.Errorf("--node %s: nodes are not known: %s", node, q.State.Coverage[cluster.Node].Problem)
 	}
 	return fmt.Errorf("--node %s %w", node, whatif.NoSuchNode(q.State, node))
-}
-
-// drainVerdict answers "can I drain this now?" ahead of the rest. It is about every namespace, since the drain is.
-func drainVerdict(q *question.Question, r *report.Report) string {
-	if q.WhatIf.Upgrade != nil {
-		return upgradeVerdict(r)
-	}
-	return q.DrainVerdict()
 }

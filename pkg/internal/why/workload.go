@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -54,6 +53,7 @@ func (o oneWorkload) ask(ctx context.Context, node string) error {
 	if down := entry.DownServices; len(down) > 0 {
 		a.r.Headline += " " + phrase.Few(phrase.Shorts(down)) + " " + a.be(len(down)) + " down."
 	}
+	a.addOutage()
 	a.find(w.NodesSkipped(ctx)...)
 	a.observe(w)
 	if active := w.Active(); len(entry.Waiting)+len(entry.Problems) > 0 || entry.Pause != "" {
@@ -99,15 +99,15 @@ func (o oneWorkload) headline(entry report.Workload) string {
 	switch waiting := diagnose.Alike(w.Waiting).Pods(); {
 	case slices.ContainsFunc(w.Waiting, func(d *diagnose.Diagnosis) bool { return d.BlocksRollout }):
 		blocked := cmp.Or(phrase.Prefixed("has been blocked", a.waited(waiting[0])), "is blocked")
-		return fmt.Sprintf("%s of %s %s: its new pod needs an old one to go.", a.opening("the rollout"), name, blocked)
+		return fmt.Sprintf("The rollout of %s %s: its new pod has no node until an old one goes, and maxUnavailable lets none go.", name, blocked)
 	case len(causes) > 0 && a.supposed() && lists.Every(w.Waiting, unknown) && len(entry.Problems) > 0:
 		return fmt.Sprintf("%s would not get all its pods: %s.", name, entry.Problems[0])
 	case len(causes) > 0 && a.supposed() && lists.Every(w.Waiting, unknown):
 		return fmt.Sprintf("%s may fit, but %s.", name, w.Waiting[0].Doubt())
 	case len(causes) == 1:
-		return fmt.Sprintf("%s; %s. %s%s.", o.count(), o.waitWords(waiting), causeSentence(causes[0][0]), causes[0].Example())
+		return fmt.Sprintf("%s. %s%s.", o.waitWords(waiting), causeSentence(causes[0][0]), causes[0].Example())
 	case len(causes) > 1:
-		return fmt.Sprintf("%s; %s, with %d causes.", o.count(), o.waitWords(waiting), len(causes))
+		return fmt.Sprintf("%s. The causes: %s.", o.waitWords(waiting), waitingCauses(entry.Waiting))
 	case len(entry.Holds) > 0:
 		return fmt.Sprintf("%s is not admitted: %s.", name, entry.Holds[0].Cause)
 	case len(entry.Problems) > 0 && o.ownSymptom():
@@ -125,7 +125,7 @@ func (o oneWorkload) headline(entry report.Workload) string {
 		return fmt.Sprintf("%s may fit, but that cannot be promised; %s %s a node.",
 			name, phrase.Share(placed, w.Wanted, "pod"), phrase.Agree(placed, "has", "have"))
 	case !a.q.State.Knows(cluster.Pod, w.Ref.Namespace):
-		return fmt.Sprintf("%s of %s are not known%s.", a.opening("the pods"), name, o.ownCount())
+		return fmt.Sprintf("The pods of %s are not known%s.", name, o.ownCount())
 	case !a.supposed() && (w.Wanted > 0 || len(w.Passing) > 0):
 		return o.observedHeadline()
 	case w.Wanted == 0 && cluster.KindNamed(cluster.GroupKind(w.Ref)) == nil && cluster.SpecOf(a.q.State.Get(w.Ref)).Template == nil:
@@ -136,7 +136,27 @@ func (o oneWorkload) headline(entry report.Workload) string {
 		return fmt.Sprintf("%s; %s.", o.count(), w.Shortfall())
 	}
 	nodes := slices.Sorted(slices.Values(diagnose.NodesOf(w.Active())))
-	return fmt.Sprintf("%s: %s%s.", o.count(), phrase.Few(nodes), phrase.Prefixed("; ", w.Shortfall()))
+	pods := phrase.Agree(placed, "The pod", fmt.Sprintf("The %d pods", placed))
+	return fmt.Sprintf("%s%s would be on %s%s.", pods, o.of(), phrase.Few(nodes), phrase.Prefixed("; ", w.Shortfall()))
+}
+
+// waitingCauses writes "a spread rule (2 pods); too little free cpu (1 pod)".
+func waitingCauses(all []report.Waiting) string {
+	var clauses []string
+	for _, waiting := range lists.First(all, namedCauses) {
+		cause := cmp.Or(phrase.Causes(waiting.Causes), waiting.Cause)
+		clauses = append(clauses, fmt.Sprintf("%s (%s)", cause, phrase.Count(len(waiting.Pods), "pod")))
+	}
+	if more := len(all) - namedCauses; more > 0 {
+		clauses = append(clauses, fmt.Sprintf("and %d more", more))
+	}
+	return phrase.Clauses(clauses...)
+}
+
+// addOutage ends the headline of one pod or workload with the nodes that are down, if they have a part in its trouble.
+func (a *answer) addOutage() {
+	outage := lists.Filter(a.r.Findings, func(f report.Finding) bool { return f.Code == report.NodesDown })
+	a.r.Headline = phrase.Sentences(a.r.Headline, a.realOutage(outage))
 }
 
 // ownSymptom reports whether the first Problem is what the workload says of itself, and so names it.
@@ -198,29 +218,26 @@ func (o oneWorkload) onDoubtfulNodes() int {
 func (o oneWorkload) count() string {
 	name := phrase.Short(o.w.Ref)
 	placed := o.a.r.Replicas.Placed
-	soon := func(d *diagnose.Diagnosis) bool { return d.Verdict == report.VerdictSchedulable }
-	have := func(n int) string {
-		if o.a.supposed() || slices.ContainsFunc(o.w.Waiting, soon) {
-			return "would have"
-		}
-		return phrase.Agree(n, "has", "have")
-	}
 	switch {
 	case o.w.Wanted != 1:
-		return fmt.Sprintf("%s of %s %s a node", phrase.Share(placed, o.w.Wanted, "pod"), name, have(placed))
+		return fmt.Sprintf("%s of %s %s a node", phrase.Share(placed, o.w.Wanted, "pod"), name, o.have(placed))
 	case len(o.w.Active()) == 0:
-		return fmt.Sprintf("%s %s no active pod", name, have(1))
+		return fmt.Sprintf("%s %s no active pod", name, o.have(1))
 	}
-	return fmt.Sprintf("%s of %s %s %s node", o.a.opening("the pod"), name, have(1), phrase.Agree(placed, "a", "no"))
+	return fmt.Sprintf("The pod of %s %s %s node", name, o.have(1), phrase.Agree(placed, "a", "no"))
 }
 
+// waitWords says how many pods wait and for how long, and how many have a node.
 func (o oneWorkload) waitWords(pods []*corev1.Pod) string {
-	who := strconv.Itoa(len(pods))
-	if o.w.Wanted == 1 && len(pods) == 1 && o.a.r.Replicas.Placed == 0 {
-		who = "it"
+	placed := o.a.r.Replicas.Placed
+	who := phrase.Count(len(pods), "pod") + o.of()
+	others := fmt.Sprintf("; %d of %d %s a node", placed, o.w.Wanted, o.have(placed))
+	if placed == 0 && len(pods) == o.w.Wanted {
+		who = phrase.Agree(len(pods), "The pod"+o.of(), "All "+who)
+		others = ""
 	}
 	if o.a.supposed() {
-		return who + " would wait"
+		return who + " would be Pending" + others
 	}
 	byAge := func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) }
 	oldest := slices.MinFunc(pods, byAge)
@@ -228,7 +245,24 @@ func (o oneWorkload) waitWords(pods []*corev1.Pod) string {
 	if waited != "" && waited != o.a.waited(slices.MaxFunc(pods, byAge)) {
 		waited = " for up to " + phrase.Age(o.a.q.State.Now, oldest.CreationTimestamp.Time)
 	}
-	return fmt.Sprintf("%s %s waited%s", who, phrase.Agree(len(pods), "has", "have"), waited)
+	return fmt.Sprintf("%s %s been Pending%s%s", who, phrase.Agree(len(pods), "has", "have"), waited, others)
+}
+
+// of writes " of deploy/web", or nothing where the verdict on a what-if has just named the workload.
+func (o oneWorkload) of() string {
+	if w := o.a.q.WhatIf; w != nil && len(w.Drain) == 0 && w.Upgrade == nil {
+		return ""
+	}
+	return " of " + phrase.Short(o.w.Ref)
+}
+
+// have writes "has", "have" or "would have" for so many pods.
+func (o oneWorkload) have(pods int) string {
+	soon := func(d *diagnose.Diagnosis) bool { return d.Verdict == report.VerdictSchedulable }
+	if o.a.supposed() || slices.ContainsFunc(o.w.Waiting, soon) {
+		return "would have"
+	}
+	return phrase.Agree(pods, "has", "have")
 }
 
 func revisions(state *cluster.State, rootOwner report.Ref) []report.Revision {

@@ -96,7 +96,7 @@ func TestASnapshotFromBeforeCustomKindsOpensWithAGap(t *testing.T) {
 		t.Fatal(err)
 	}
 	gaps := state.GapsFor(source.Everything())
-	if state.Nodes.Len() != 2 || state.Pods.Len() != 3 || !slices.Contains(gaps, report.Gap{Subject: "ingresses", Message: olderRelease}) {
+	if state.Nodes.Len() != 2 || state.Pods.Len() != 3 || !slices.Contains(gaps, report.Gap{Subject: "ingresses", Unread: true, Message: olderRelease}) {
 		t.Errorf("%d nodes, %d pods, gaps %v", state.Nodes.Len(), state.Pods.Len(), gaps)
 	}
 	if slices.ContainsFunc(gaps, func(gap report.Gap) bool { return gap.Subject == cluster.NodePool.Resource }) {

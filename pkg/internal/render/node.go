@@ -288,7 +288,7 @@ func blockerItem(p *Page, n *report.NodeStatus, number int, same []report.Blocke
 	if !same[0].Drain && same[0].Object.Namespace != "" {
 		sentences = append(sentences, "That stops only "+n.Autoscaler+", not a drain.")
 	}
-	if p.brevity == bare && number > 1 {
+	if p.isLastResort(most) && number > 1 {
 		commands = nil
 	} else {
 		sentences = append(sentences, same[0].Remedy)

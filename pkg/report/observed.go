@@ -49,6 +49,7 @@ const (
 	ReasonResizePending   Reason = "ResizePending"
 	ReasonShortOfReplicas Reason = "ShortOfReplicas"
 	ReasonPastDeadline    Reason = "PastDeadline"
+	ReasonNotProgressing  Reason = "NotProgressing"
 	ReasonJobFailed       Reason = "JobFailed"
 	ReasonJobIdle         Reason = "JobIdle"
 	ReasonNoEndpoints     Reason = "NoEndpoints"

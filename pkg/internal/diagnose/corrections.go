@@ -47,7 +47,7 @@ func (d *Diagnosis) ClaimCorrection() []obstacle.Remedy {
 	}
 	return []obstacle.Remedy{{
 		Kind: obstacle.OtherClaim, Action: change, Summary: "in " + phrase.Short(rootOwner) + ", " + phrase.And(orders),
-		Costs: []string{"only if that holds the data that it should get"},
+		Costs: []string{"only if that claim has the right data"},
 	}}
 }
 

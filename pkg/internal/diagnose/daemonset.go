@@ -79,7 +79,7 @@ func (b DaemonRolloutBlocked) Affects() []*corev1.Pod { return b.Down }
 
 func (b DaemonRolloutBlocked) Summary(*Workload) string {
 	nodes := NodesOf(b.Down)
-	return fmt.Sprintf("the rollout is blocked with %s to go: %s %s down, which uses up maxUnavailable (%d)",
+	return fmt.Sprintf("the rollout is blocked with %s left to update: %s %s down, which uses up maxUnavailable (%d)",
 		phrase.Count(len(b.Old), "pod"), phrase.Few(nodes), phrase.Agree(len(nodes), "is", "are"), b.MaxUnavailable)
 }
 
@@ -126,7 +126,7 @@ func (w *Workload) NodesSkipped(ctx context.Context) (findings []report.Finding)
 			message += ": " + phrase.Clauses(e.Need, e.On(rejected[0][0].Name()))
 		}
 		return []report.Finding{nodesSkippedFinding(w.Ref, nil, message+".",
-			"Label the nodes that it is for, or correct its selector.")}
+			"Label the nodes where it should run, or correct its selector.")}
 	}
 	barring := func(node *corev1.Node) string {
 		return obstacle.TaintWords(lists.Except(scheduling.BarringTaints(pod, node), func(t corev1.Taint) bool {
@@ -138,7 +138,7 @@ func (w *Workload) NodesSkipped(ctx context.Context) (findings []report.Finding)
 			findings = append(findings, nodesSkippedFinding(w.Ref, alike,
 				fmt.Sprintf("%s skips %s: it does not tolerate %s.", phrase.Short(w.Ref),
 					phrase.Few(cluster.Names(alike)), taints),
-				"Add the toleration, if it is to run there."))
+				"If it should run there, add the toleration."))
 		}
 	}
 	return findings

@@ -93,7 +93,7 @@ func (e *Examiner) diagnose(ctx context.Context, w *whatif.World, pods []*corev1
 	case e.explained < explainBudget:
 		d.Decision, err = sched.ExplainPinned(ctx, pod)
 	default:
-		e.Gap(report.GapEvidence, "too many kinds of pod wait to explain each; ask about one workload for its evidence")
+		e.Gap(report.GapEvidence, "too many different pods are waiting to explain them all; ask about one workload to see its reasons")
 		d.Decision, err = sched.Decide(ctx, pod)
 	}
 	if err != nil {
@@ -235,11 +235,11 @@ func (d *Diagnosis) causeOnNodes() string {
 	case d.Unprovisioned != nil:
 		return "volume: " + unprovisionedWords(d.Unprovisioned)
 	case d.Outdated:
-		return "an earlier template, which its controller has left but does not replace"
+		return "an earlier template: its controller has a new one, but does not replace this pod"
 	case d.NoScheduler != "":
 		return "no scheduler: " + d.NoScheduler
 	case d.GoesToDownNode():
-		return "the scheduler would choose " + d.Decision.Node + ", which is down, since the pod tolerates that"
+		return "the scheduler would choose " + d.Decision.Node + ", which is down; the pod tolerates that node's taints"
 	case d.Verdict == report.VerdictSchedulable:
 		return "fits on " + d.Decision.Node + " now"
 	case d.Verdict == report.VerdictPreempting:
@@ -290,7 +290,7 @@ func (d *Diagnosis) preemptionWords() string {
 	case p == nil:
 		return "waits for room on " + d.Pods[0].Status.NominatedNodeName + ", its nominated node"
 	case p.UnderWay:
-		return fmt.Sprintf("waits on %s, its nominated node, for %s to go", p.Node, phrase.Few(d.Inspector.PodNames(p.Victims)))
+		return fmt.Sprintf("waits on its nominated node, %s, for %s to end", p.Node, phrase.Few(d.Inspector.PodNames(p.Victims)))
 	}
 	return fmt.Sprintf("fits on %s only by evicting %s", p.Node, phrase.Few(d.Inspector.PodNames(p.Victims)))
 }

@@ -142,7 +142,7 @@ func schedulerOf(pod *corev1.Pod) string {
 func (e *Examiner) unknownScheduler(pod *corev1.Pod) bool {
 	known := e.World.Scheduler().HasProfile(schedulerOf(pod))
 	if !known {
-		e.Gap(report.GapSchedulers, "the rules of %s are not known, so the default ones stand in; "+
+		e.Gap(report.GapSchedulers, "the rules of %s are not known, so the default rules are used; "+
 			"if it is a kube-scheduler profile, give --scheduler-config", schedulerOf(pod))
 	}
 	return !known
@@ -178,5 +178,5 @@ func (e *Examiner) noScheduler(pod *corev1.Pod) string {
 	if lease != nil || e.State.Now.Sub(pod.CreationTimestamp.Time) <= firstTry || e.World.Served(name) {
 		return ""
 	}
-	return "nothing is known to serve schedulerName " + name
+	return "schedulerName " + name + " matches none that is known"
 }

@@ -119,12 +119,12 @@ func (e *Examiner) failingFinding(ctx context.Context, group []failingNode) repo
 	nodes := lists.Map(group, func(f failingNode) *corev1.Node { return f.node })
 	failures := lists.FlatMap(group, func(f failingNode) []NotStarted { return f.failures })
 	workloads := e.workloadsOf(failures)
-	summary := fmt.Sprintf("%s %s Ready, but the pods of %d unrelated workloads fail alike there.",
+	summary := fmt.Sprintf("%s %s Ready, but the pods of %d unrelated workloads fail there in the same way.",
 		phrase.Few(cluster.Names(nodes)), phrase.Agree(len(nodes), "says that it is", "say that they are"), len(workloads))
 	explanation := fmt.Sprintf("They are %s: %s.", phrase.Few(phrase.ShortsFrom(workloads[0].Namespace, workloads)), failures[0].Brief())
 	objects := slices.Concat(cluster.RefsOf(nodes), cluster.RefsOf(lists.FlatMap(failures, NotStarted.Affects)))
 	finding := report.PodsFailOnNode.Explained(summary, explanation,
-		"See to the container runtime, the network plugin and the kubelet there.", objects...)
+		"Check the container runtime, the network plugin and the kubelet there.", objects...)
 	finding.Causes = []report.Cause{{Reason: failures[0].likeness()}}
 	finding.Commands = []string{e.Shell.On("describe", objects[0])}
 	if len(nodes) == 1 && !nodes[0].Spec.Unschedulable && othersWork(e.State, e.World, nodes[0]) {

@@ -131,9 +131,9 @@ func (h HeldByTerminating) Summary(w *Workload) string {
 }
 
 func (h HeldByTerminating) findings(w *Workload) []report.Finding {
-	effect := "and holds what " + phrase.Who(w.Ref, cluster.RefsOf(h.Pods)) + " would need for a node"
+	effect := "and keeps " + phrase.Who(w.Ref, cluster.RefsOf(h.Pods)) + " from getting a node"
 	if h.Preempted {
-		effect = "so " + phrase.Who(w.Ref, cluster.RefsOf(h.Pods)) + ", for which it was preempted, waits without end"
+		effect = "so " + phrase.Who(w.Ref, cluster.RefsOf(h.Pods)) + ", which preempted it, cannot get the node"
 	}
 	return []report.Finding{w.exam.stuckFinding(h.stuck, effect, append(cluster.RefsOf(h.Pods), w.Ref)...)}
 }

@@ -99,10 +99,10 @@ func (m MultiAttach) findings(w *Workload) []report.Finding {
 	}
 	remedy := "Stop the old pods first, with the strategy Recreate; with several replicas, " + togetherAdvice
 	if m.fix.Status == prove.Reached {
-		remedy = "Use the strategy Recreate. No pod then serves between the old one and the new, in each rollout."
+		remedy = "Use the strategy Recreate. Each rollout then has a short time in which no pod serves."
 	}
 	finding := rolloutBlockedFinding(w.rootOwner(),
-		fmt.Sprintf("%s keeps its old pod until the new one is ready, but that %s.", phrase.Short(w.rootOwner()), m.cannotStart()),
+		fmt.Sprintf("%s keeps its old pod until the new one is ready, but the new one %s.", phrase.Short(w.rootOwner()), m.cannotStart()),
 		remedy, append(cluster.RefsOf(m.Pods), m.involved(w)...))
 	return []report.Finding{withFix(w.exam.Shell, finding, m.fix)}
 }

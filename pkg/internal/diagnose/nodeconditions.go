@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -29,7 +28,13 @@ func (e *Examiner) NodesUnhealthy(workloads ...*Workload) []report.Finding {
 
 // TroubleOf reports nodes that were asked about, and that have a symptom. As under -A, that is an error.
 func (e *Examiner) TroubleOf(nodes []*corev1.Node) []report.Finding {
-	findings := slices.Concat(e.Down(nodes), e.unhealthy(nodes))
+	saysWhy := func(node *corev1.Node) bool { return status.KubeletSays(node) != "" }
+	findings := e.Down(lists.Except(nodes, saysWhy))
+	unfit := lists.Filter(nodes, saysWhy)
+	for _, alike := range lists.Group(unfit, faultOf) {
+		findings = append(findings, e.unfitFinding(alike))
+	}
+	findings = append(findings, e.unhealthy(nodes)...)
 	for i := range findings {
 		findings[i].Severity = report.Error
 	}
@@ -47,7 +52,7 @@ func (e *Examiner) unhealthy(nodes []*corev1.Node) (findings []report.Finding) {
 			phrase.Agree(len(alike), "is", "are"), phrase.Agree(len(alike), "has", "have"),
 			phrase.Prefixed(" ", phrase.Lasting(e.State.Now, symptom.Since.Time)), symptom.Message)
 		finding := report.NodesUnhealthy.Finding(message,
-			"Mend that on the machine, or replace it. Under pressure, a kubelet evicts pods.", cluster.RefsOf(alike)...)
+			"Fix that on the machine, or replace it. Under pressure, a kubelet evicts pods.", cluster.RefsOf(alike)...)
 		finding.Causes = []report.Cause{report.ReasonNodeCondition.Of(conditionOf(alike[0]))}
 		finding.Commands = []string{e.Shell.On("describe", symptom.Object)}
 		finding.Severity = e.severityOf(alike, nil)

@@ -193,7 +193,7 @@ func (n NotCreated) findings(w *Workload) []report.Finding {
 
 // refusedOnlyByCluster is the verdict on a refusal that the cluster reports, and that cannot be reproduced.
 func refusedOnlyByCluster() (code report.Code, explanation, remedy string) {
-	return report.PodsNotCreated, "What was read would admit a pod now, so the two differ.",
+	return report.PodsNotCreated, "In the simulation a pod is admitted now, so the two differ.",
 		"If the cause has just been removed, wait: the controller tries again, at most 17 minutes later."
 }
 

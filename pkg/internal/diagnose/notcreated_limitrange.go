@@ -18,12 +18,12 @@ import (
 func (n NotCreated) followLimitRange(ctx context.Context, w *Workload, limits *corev1.LimitRange) refusalAdvice {
 	ref := cluster.RefOf(limits)
 	advice := refusalAdvice{
-		remedy:  "Bring the pod template's resources within " + phrase.Short(ref) + ", or widen that.",
+		remedy:  "Bring the pod template's resources within " + phrase.Short(ref) + ", or raise its limits.",
 		objects: []report.Ref{ref}, look: w.exam.Shell.On("describe", ref),
 	}
 	containers := slices.Concat(n.Refusal.Pod.Spec.InitContainers, n.Refusal.Pod.Spec.Containers)
 	if slices.ContainsFunc(containers, func(c corev1.Container) bool { return cutsDeeply(c.Resources, limits) }) {
-		advice.remedy = "Raise the maximum in " + phrase.Short(ref) + ", which holds for the whole namespace. " +
+		advice.remedy = "Raise the maximum in " + phrase.Short(ref) + ", which applies to the whole namespace. " +
 			"To stay within it, a container would lose more than a third of what it asks for."
 		if fix, works := n.try(ctx, w, n.andRetry(w, raiseMaximum(limits, containers))); works {
 			advice.fix = fix
@@ -34,7 +34,7 @@ func (n NotCreated) followLimitRange(ctx context.Context, w *Workload, limits *c
 		return containerPatch{Resources: withinRange(c.Resources, limits)}
 	})
 	if fix, works := n.try(ctx, w, strategicPatchOfPodSpec(w.exam.State, w.rootOwner(), patch)); works {
-		advice.remedy += " Lower a limit only if the container can do with it."
+		advice.remedy += " Lower a limit only if the container can run with less."
 		advice.fix = fix
 	}
 	return advice

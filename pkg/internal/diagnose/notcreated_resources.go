@@ -33,7 +33,7 @@ func (n NotCreated) followQuota(ctx context.Context, w *Workload, quota *corev1.
 	}
 	needed := n.Refusal.QuotaShortfall(state, quota, n.Pods)
 	if len(needed) == 0 {
-		advice.remedy = "See whether the controller manager has counted what " + phrase.Short(ref) + " covers."
+		advice.remedy = "Check that the status of " + phrase.Short(ref) + " is up to date. kube-controller-manager writes it."
 		return advice
 	}
 	first := slices.Min(slices.Collect(maps.Keys(needed)))
@@ -128,7 +128,7 @@ func (n NotCreated) stateResources(
 		return containerPatch{Resources: proposedResources(c.Resources, n.Refusal.Unstated(w.exam.State, quota, c))}
 	})
 	if fix, works := n.try(ctx, w, strategicPatchOfPodSpec(w.exam.State, w.rootOwner(), patch)); works {
-		advice.remedy += " The amounts are a guess: put in what it uses."
+		advice.remedy += " The amounts are a guess: replace them with what it really uses."
 		if slices.Contains(unstated, admission.Demand{Resource: corev1.ResourceMemory, Limit: true}) {
 			advice.remedy += " A container is killed above its memory limit."
 		}

@@ -38,7 +38,7 @@ func (n NotCreated) followPodSecurity(ctx context.Context, w *Workload) refusalA
 		patch := action.Patch{Object: namespace, Type: types.MergePatchType, Patch: `{"metadata":{"labels":` + label + `}}`}
 		// To weaken a guard is advised only where it is known to help.
 		if fix := w.proven(ctx, n.andRetry(w, patch), allCreated); fix.Status == prove.Reached {
-			advice.remedy += fmt.Sprintf(" The level %s would admit it, but for every pod of the namespace: ask who set the label.", lower)
+			advice.remedy += fmt.Sprintf(" The level %s would admit it, but applies to every pod in the namespace. Ask whoever set the label first.", lower)
 			advice.fix = fix
 			break
 		}

@@ -37,7 +37,7 @@ func (n NotCreated) followReport(ctx context.Context, w *Workload) refusalAdvice
 		}
 	}
 	return refusalAdvice{
-		remedy: "Change the pod template as that asks. The controller tries again by itself.",
+		remedy: "Change the pod template as the refusal asks. The controller tries again by itself.",
 		look:   w.exam.Shell.On("describe", cluster.RefOf(n.Refusal.Maker)),
 	}
 }
@@ -77,8 +77,8 @@ func (n NotCreated) followWebhook(ctx context.Context, w *Workload, name string,
 		patches = append(patches, action.Patch{Object: each.Configuration, Type: types.StrategicMergePatchType, Patch: patch})
 	}
 	if fix, works := n.try(ctx, w, n.andRetry(w, patches)); works {
-		advice.remedy += " Until then, set its failurePolicy to Ignore. Pods are created without its checks and changes " +
-			"for as long as it is down."
+		advice.remedy += " Until then, set its failurePolicy to Ignore. While it is down, pods are then created " +
+			"without its checks and changes."
 		advice.fix = fix
 	}
 	return advice
@@ -114,25 +114,25 @@ func (n NotCreated) backendOf(w *Workload, hook cluster.Webhook) webhookBackend 
 	service := e.State.Services.Get(hook.Service.Namespace, hook.Service.Name)
 	switch {
 	case hook.Service == report.Ref{}:
-		return webhookBackend{words: "It is called by URL.", remedy: "See that its server runs, and that the API server can reach it."}
+		return webhookBackend{words: "It is called by URL.", remedy: "Check that its server runs, and that the API server can reach it."}
 	case service == nil && e.State.Knows(cluster.Service, hook.Service.Namespace):
 		return webhookBackend{
 			words: "Its Service, " + name + ", does not exist.", staysDown: true,
-			remedy: "Install what served it again, or delete the configuration if that is gone for good.",
+			remedy: "Install its server again. If that is no longer wanted, delete the configuration.",
 		}
 	case service == nil || !e.State.Knows(cluster.Pod, service.Namespace):
-		return webhookBackend{words: "How its Service, " + name + ", is doing is not known.", remedy: "Ask about that Service.", exists: true}
+		return webhookBackend{words: "The state of its Service, " + name + ", is not known.", remedy: "Ask about that Service.", exists: true}
 	}
 	serving := e.Services.Endpoints()
 	if slices.ContainsFunc(serving.Backends(service), func(b endpoints.Backend) bool { return b.Serves(service) }) {
 		return webhookBackend{
 			words: "Its Service, " + name + ", has a ready pod now.", exists: true,
-			remedy: "If that is new, wait: the controller tries again. Otherwise see to its certificate, and that the API server can reach its port.",
+			remedy: "If it has just come back, wait: the controller tries again. Otherwise check its certificate, and that the API server can reach its port.",
 		}
 	}
 	backend := webhookBackend{words: "Its Service, " + name + ", is down", remedy: "Bring that Service back.", exists: true}
 	if circle := n.circleThrough(w, service); circle != "" {
-		backend.words += ", and waits for the very pods that it refuses: " + circle
+		backend.words += ", and needs the same pods that it refuses: " + circle
 		backend.remedy = "Have its namespaceSelector or objectSelector leave these pods out."
 		backend.staysDown = true
 	}
@@ -144,7 +144,7 @@ func (n NotCreated) backendOf(w *Workload, hook cluster.Webhook) webhookBackend 
 func (n NotCreated) circleThrough(w *Workload, service *corev1.Service) string {
 	e := w.exam
 	if service.Namespace == w.Ref.Namespace && selectors.Of(service).Matches(labels.Set(n.Refusal.Pod.Labels)) {
-		return "they are its own"
+		return "they are its own pods"
 	}
 	pods := lists.Filter(e.Services.Endpoints().Selectors().Pods(service), cluster.Active)
 	for node := range e.State.Nodes.All() {

@@ -96,7 +96,7 @@ func evictionLoop(w *Workload) []NotStarted {
 	}
 	return []NotStarted{{
 		Pods: evicted, cause: report.Cause{Reason: report.ReasonEvictionLoop},
-		What: "the kubelet evicts one after the other", Detail: evicted[0].Status.Message,
+		What: "the kubelet evicts one pod after another", Detail: evicted[0].Status.Message,
 		said: causeIn(evicted[0].Status.Message),
 	}}
 }

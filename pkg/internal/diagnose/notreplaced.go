@@ -53,7 +53,7 @@ func (n NotReplaced) reason(e *Examiner) Reason {
 	case n.Stay == eviction.ControlPlaneLost:
 		return because("the control plane is lost too", ControlPlaneAdvice)
 	case n.Stay == eviction.ToleratesOutage:
-		return because("the outage is tolerated with no time limit, so nothing is evicted",
+		return because("a toleration of the outage has no time limit, so nothing is evicted",
 			"Give the NoExecute toleration tolerationSeconds, or name the taints that it is meant for.")
 	case n.Stay == eviction.AwaitsFailure:
 		return because("the Job replaces only a pod that has ended (podReplacementPolicy: Failed), and no kubelet reports that",
@@ -64,7 +64,7 @@ func (n NotReplaced) reason(e *Examiner) Reason {
 		where := cmp.Or(phrase.Prefixed("of zone ", cluster.Zone(node)), "without a zone")
 		return because(
 			fmt.Sprintf("Kubernetes stops evicting with %d of the %d nodes %s down", zone.Down, zone.Nodes, where),
-			"Eviction goes on once under 55% of a zone's nodes are down. Bring some back, or delete the Nodes whose machines are off.",
+			"Eviction starts again when fewer than 55% of a zone's nodes are down. Bring some back, or delete the Nodes whose machines are off.",
 		)
 	}
 }
@@ -82,7 +82,7 @@ func (n NotReplaced) Summary(w *Workload) string {
 func (n NotReplaced) findings(w *Workload) []report.Finding {
 	finding := w.exam.NotReplaced(w.Ref, n.Pods)
 	if n.fix.Status == prove.Reached {
-		finding.Remedy += " Until then, a deletion brings a replacement; the old pod may still be running."
+		finding.Remedy += " Until then, delete the pod to get a replacement. The old pod may still be running."
 	}
 	return []report.Finding{withFix(w.exam.Shell, finding, n.fix)}
 }
@@ -91,7 +91,7 @@ func (n NotReplaced) findings(w *Workload) []report.Finding {
 func (e *Examiner) NotReplaced(of report.Ref, pods []*corev1.Pod) report.Finding {
 	reason := NotReplaced{Pods: pods, Stay: e.Outages.Stay(pods[0])}.reason(e)
 	refs := cluster.RefsOf(pods)
-	message := fmt.Sprintf("%s: never replaced, on %s: %s.", phrase.Who(of, refs), phrase.Few(NodesOf(pods)),
+	message := fmt.Sprintf("%s: on %s, and never replaced: %s.", phrase.Who(of, refs), phrase.Few(NodesOf(pods)),
 		reason.Cause)
 	return report.NotReplaced.Finding(message, reason.Advice, lists.Distinct(refs, []report.Ref{of})...)
 }

@@ -124,16 +124,31 @@ func rejectedByKubelet(status *corev1.PodStatus) bool {
 		slices.Contains(reasons, status.Reason)
 }
 
+const networkNotReady = "NetworkNotReady"
+
+// harmlessWarnings are reasons of events after which a kubelet goes on setting the pod up.
+var harmlessWarnings = []string{failedScheduling, "DNSConfigForming", "MissingClusterDNS", "FailedToRetrieveImagePullSecret"}
+
+// slowCache matches what a busy kubelet says of a pod's first mount, which works at the next try.
+var slowCache = regexp.MustCompile(`failed to sync (configmap|secret) cache`)
+
+// mayHoldUp reports whether an event can be why a pod is not set up.
+func mayHoldUp(event *corev1.Event) bool {
+	if event.Type != corev1.EventTypeWarning || slices.Contains(harmlessWarnings, event.Reason) {
+		return false
+	}
+	return event.Count > 1 || event.Series != nil || !slowCache.MatchString(event.Message)
+}
+
 // setUpFailure looks for what holds up a pod none of whose containers has started.
 func setUpFailure(e *Examiner, pod *corev1.Pod) NotStarted {
 	node := e.State.Nodes.Get("", pod.Spec.NodeName)
 	age := e.State.Now.Sub(pod.CreationTimestamp.Time)
-	warns := func(e *corev1.Event) bool { return e.Type == corev1.EventTypeWarning && e.Reason != failedScheduling }
 	// The kubelet's summary of the volumes that it waits for often comes after the event that says why.
-	event := cmp.Or(e.Events.latest(pod, func(e *corev1.Event) bool {
-		return warns(e) && !strings.Contains(e.Message, "unmounted volumes=")
-	}),
-		e.Events.latest(pod, warns))
+	saysWhy := func(event *corev1.Event) bool {
+		return mayHoldUp(event) && !strings.Contains(event.Message, "unmounted volumes=")
+	}
+	event := cmp.Or(e.Events.latest(pod, saysWhy), e.Events.latest(pod, mayHoldUp))
 	placed := cmp.Or(cluster.PodCondition(pod, corev1.PodScheduled), &corev1.PodCondition{}).LastTransitionTime.Time
 	switch claims := claimsHoldingUp(e, pod); {
 	case claims != "":
@@ -147,6 +162,8 @@ func setUpFailure(e *Examiner, pod *corev1.Pod) NotStarted {
 			cause: report.Cause{Reason: report.ReasonNodeDown},
 			What:  "its node is down", Detail: node.Name + " " + status.IsDown(e.State, node), Blame: BlameNode,
 		}
+	case node != nil && e.Observer.Node(node).Passing.Reason == report.ReasonStarting && event != nil && event.Reason == networkNotReady:
+		return NotStarted{} // Each agent of a new node says that, until the network plugin runs.
 	case event != nil:
 		return NotStarted{
 			cause: report.Cause{Reason: report.Reason(event.Reason)}, What: event.Reason, Detail: event.Message, Blame: blameFor(event),
@@ -173,7 +190,7 @@ func blameFor(event *report.Event) Blame {
 	switch {
 	case missingConfiguration.MatchString(event.Message):
 		return BlamePod
-	case event.Reason == "NetworkNotReady", strings.Contains(event.Message, "failed to assign an IP address"),
+	case event.Reason == networkNotReady, strings.Contains(event.Message, "failed to assign an IP address"),
 		strings.Contains(event.Message, "no IP addresses available"),
 		strings.Contains(event.Message, "registered CSI drivers"),
 		strings.Contains(event.Message, "does not contain driver"), strings.Contains(event.Message, "no runtime for"):

@@ -38,7 +38,7 @@ func (n NotStarted) Verdict() string {
 	case n.Platform != nil:
 		return "The node's platform is " + n.Platform.Has + "."
 	case n.Blame == BlameNode:
-		return "The cause lies with the node."
+		return "The problem is with the node."
 	case len(n.TwinsOn) > 0:
 		return "The same pods run on " + phrase.Few(n.TwinsOn) + ", so the node may be the cause."
 	}

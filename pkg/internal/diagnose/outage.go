@@ -137,7 +137,7 @@ func (e *Examiner) Down(nodes []*corev1.Node) (findings []report.Finding) {
 
 func (e *Examiner) outageFinding(nodes []*corev1.Node, objects []report.Ref) report.Finding {
 	return report.NodesDown.Finding(outageWords(e, nodes),
-		"Bring the machines back, or replace them. Leave the taints: they report the outage.", objects...)
+		"Bring the machines back, or replace them. Keep the taints: they report the outage.", objects...)
 }
 
 // outageWords says only what is true of each of the nodes, which may be down in different ways and since different times.

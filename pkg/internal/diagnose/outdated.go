@@ -86,7 +86,7 @@ func (d *Diagnosis) Replacement() obstacle.Remedy { return replacing(d.Pods) }
 func replacing(pods []*corev1.Pod) obstacle.Remedy {
 	return obstacle.Remedy{
 		Kind: obstacle.CorrectPod, Action: action.DeletePods(cluster.RefsOf(pods)),
-		Summary: "delete " + phrase.Few(cluster.Names(pods)) + ", to be made again from the template as it is now",
+		Summary: "delete " + phrase.Few(cluster.Names(pods)) + ", to get a pod from the current template",
 	}
 }
 
@@ -103,14 +103,14 @@ func (o Outdated) Summary(*Workload) string {
 }
 
 func (o Outdated) findings(w *Workload) []report.Finding {
-	message := fmt.Sprintf("made from an earlier template, and %s replaces no such pod by itself",
+	message := fmt.Sprintf("made from an earlier template, and %s does not replace it by itself",
 		phrase.Short(w.rootOwner()))
 	if !o.Lands {
 		return []report.Finding{w.finding(report.OutdatedPod, o.Pods, message,
-			"Delete it once the template is right. With the one that there is now, its replacement gets no node either.")}
+			"Fix the template first, then delete the pod. A pod from the current template would get no node either.")}
 	}
 	finding := w.finding(report.OutdatedPod, o.Pods, message,
-		"Delete it, and patch nothing: its replacement gets a node.")
+		"Delete it, and its replacement gets a node. Nothing needs a patch.")
 	return []report.Finding{withFix(w.exam.Shell, finding, o.deletion)}
 }
 

@@ -97,7 +97,7 @@ func (Outnumbered) Summary(*Workload) string { return "" }
 
 func (o Outnumbered) findings(w *Workload) []report.Finding {
 	rootOwner := w.rootOwner()
-	message := fmt.Sprintf("%s wants %s, and its anti-affinity allows one for each %s, which makes %d.",
+	message := fmt.Sprintf("%s wants %s, but its anti-affinity allows one for each %s, so only %d can run.",
 		phrase.Short(rootOwner), phrase.Count(w.exam.Index.Replicas(rootOwner).Wanted, "pod"), o.Domain, o.Placed)
 	remedy := fmt.Sprintf("Add a %s or make the rule a preference. Or, if that is enough, run only %s.",
 		o.Domain, phrase.Count(o.Placed, "replica"))

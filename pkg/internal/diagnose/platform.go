@@ -113,7 +113,7 @@ func (p *WrongPlatform) String() string {
 		return "its image is not built for " + p.Has
 	}
 	return fmt.Sprintf("its image is probably not built for %s: it crashes at once there, and %s on %s",
-		p.Has, phrase.Agree(p.Twins, "its twin runs", "its twins run"), p.Works)
+		p.Has, phrase.Agree(p.Twins, "a pod with the same image runs", "pods with the same image run"), p.Works)
 }
 
 func (p *WrongPlatform) selector() string {
@@ -123,7 +123,7 @@ func (p *WrongPlatform) selector() string {
 func (p *WrongPlatform) finding(w *Workload, n NotStarted) report.Finding {
 	remedy := "Build the image for " + p.Has + " too."
 	if p.Works != "" && p.Twins == 0 {
-		remedy = fmt.Sprintf("Build it for %s too or, if it is built for %s, select %s=%[2]s.", p.Has, p.Works, p.Key)
+		remedy = fmt.Sprintf("Build it for %s too. Or, if it is built for %s, select %s=%[2]s.", p.Has, p.Works, p.Key)
 	} else if p.Works != "" {
 		remedy = fmt.Sprintf("Build it for %s too, or select %s=%s, which replaces the pods.", p.Has, p.Key, p.Works)
 	}

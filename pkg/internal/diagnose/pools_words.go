@@ -153,10 +153,10 @@ func (s Scaling) NoFix() string {
 		return "no fix is needed: wait for the node"
 	case CouldLaunch:
 		if s.Overdue {
-			return "an autoscaler acts within a minute, and this one has not; unless the pool has only just changed, " +
+			return "the autoscaler should have acted within a minute, unless the pool has only just changed; " +
 				"check that the autoscaler runs, and read its log"
 		}
-		return "no change should be needed; an autoscaler acts within a minute, so if it stays this way, read its log"
+		return "no change should be needed; if the autoscaler does not act within a minute, read its log"
 	default:
 		return cmp.Or(s.Repair(), s.bySelectedPool())
 	}
@@ -173,7 +173,7 @@ func (s Scaling) bySelectedPool() string {
 	case p.Doubtful():
 		return fmt.Sprintf("the pod may be right as it is; if no node comes within minutes, check what %s is set up to add", p.Pool)
 	default:
-		return fmt.Sprintf("the pod is meant for %s, so mend what keeps that from growing before you change the pod", p.Pool)
+		return fmt.Sprintf("the pod is meant for %s, so find out why that pool does not grow before you change the pod", p.Pool)
 	}
 }
 
@@ -187,11 +187,11 @@ func (s Scaling) Repair() string {
 		case p.clusterLimit() != "":
 			return fmt.Sprintf("the pod suits %s, so raise the autoscaler's %s before you change the pod", p.Pool, p.clusterLimit())
 		case p.broken() && (!p.Pool.Unsampled() || p.Named):
-			return fmt.Sprintf("the pod suits %s, so mend what keeps that from launching before you change the pod", p.Pool)
+			return fmt.Sprintf("the pod suits %s, so find out why that pool launches no node before you change the pod", p.Pool)
 		}
 	}
 	if i := slices.IndexFunc(s.Pools, PoolResult.refused); i >= 0 && !s.Helps() && !s.Pools[i].Pool.Unsampled() {
-		return fmt.Sprintf("nothing that can be seen rules out %s, so start from what %s said", s.Pools[i].Pool, s.Pools[i].Pool.Autoscaler)
+		return fmt.Sprintf("the pod seems to suit %s, so start from what %s said", s.Pools[i].Pool, s.Pools[i].Pool.Autoscaler)
 	}
 	return ""
 }

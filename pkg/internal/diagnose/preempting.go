@@ -39,12 +39,12 @@ func (p Preempts) Summary(w *Workload) string {
 }
 
 func (p Preempts) findings(w *Workload) []report.Finding {
-	return []report.Finding{w.finding(report.Preempting, p.Pods, p.Summary(w), "Add room first, so that no pod has to go.", p.Victims...)}
+	return []report.Finding{w.finding(report.Preempting, p.Pods, p.Summary(w), "Add room first, so that no pod is preempted.", p.Victims...)}
 }
 
 // preemptingFinding reports pods that wait, and for which the scheduler would evict others.
 func (a Alike) preemptingFinding(w *Workload) report.Finding {
 	preemption := ptr.Deref(a[0].Decision.Preemption, scheduling.Preemption{})
 	return w.finding(report.Preempting, a.Pods(), a[0].Cause()+a.Example(),
-		"Wait for the victims to go, or add room so that none has to.", cluster.RefsOf(preemption.Victims)...)
+		"Wait for the preempted pods to end, or add room so that no pod is preempted.", cluster.RefsOf(preemption.Victims)...)
 }

@@ -102,7 +102,7 @@ func (e *Examiner) noteLimits(hold *queues.Hold) {
 	}
 	if hold.Estimated {
 		e.Gap(report.GapKueue,
-			"its configuration is not read, so every request is taken to count against quota as it is written")
+			"its configuration is not read, so every request is counted against the quota as written")
 	}
 	if hold.Topology {
 		e.Gap(report.GapKueue, "its topology-aware placement is not modelled")

@@ -51,7 +51,7 @@ func (e *Examiner) roomFor(ctx context.Context, hold *queues.Hold) (*report.Tria
 	if err != nil || later.Fit != report.FitAll {
 		return later, err
 	}
-	later.Reason = phrase.Clauses("in the room that the quota's holders leave", later.Reason)
+	later.Reason = phrase.Clauses("after the workloads that hold the quota have ended", later.Reason)
 	return later, nil
 }
 

@@ -107,7 +107,7 @@ func remedyOf(h *queues.Hold, e *Examiner) (remedy string, change action.Action)
 		return action.Patch{Object: ref, Type: types.MergePatchType, Patch: patch}
 	}
 	const resume = `{"spec":{"stopPolicy":"None"}}`
-	const stopped = "Ask why it was stopped. Starting it again admits all that waits in it."
+	const stopped = "Ask why it was stopped. Starting it again admits everything that waits in it."
 	switch h.Reason {
 	case report.QuotaHeld:
 		return "Wait for the holders to finish, request less, or have the quota raised. " +
@@ -127,7 +127,7 @@ func remedyOf(h *queues.Hold, e *Examiner) (remedy string, change action.Action)
 	case report.ClusterQueueStopped:
 		return stopped, patch(cluster.ClusterQueue.Ref("", h.ClusterQueue), resume)
 	case report.ClusterQueueInactive:
-		return "Create or mend what the ClusterQueue refers to.", nil
+		return "Create or fix what the ClusterQueue refers to.", nil
 	case report.NamespaceNotSelected:
 		return "Use a queue that is open to this namespace, or have the selector widened.", nil
 	case report.AdmissionCheck:

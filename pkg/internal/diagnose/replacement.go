@@ -70,7 +70,7 @@ func reasonAmong(rejected [][]obstacle.RejectedNode) Reason {
 		return reasonOf(s)
 	}
 	return Reason{
-		Cause: "no node that they may use is up and open", Class: obstacle.Labels,
+		Cause: "no node that they may use is ready and takes new pods", Class: obstacle.Labels,
 		Advice: "Add a node elsewhere that their node selector, affinity and tolerations allow, or widen those.",
 	}
 }
@@ -100,7 +100,7 @@ func (e *Examiner) Unreplaced(ctx context.Context, pod *corev1.Pod) Reason {
 		return NotReplaced{Pods: []*corev1.Pod{pod}, Stay: stay}.reason(e)
 	}
 	if reason, blocked := admission.NotCreated(ctx, e.State, e.Index.RootOwner(pod)); blocked {
-		return because("they are not created: "+reason, "Lift that refusal: until then no pod that goes is replaced.")
+		return because("they are not created: "+reason, "Remove the cause of that refusal. Until then, no pod is replaced.")
 	}
 	return because("their controller waits for an earlier pod", "Get its other pods ready: a StatefulSet replaces pods in order.")
 }

@@ -48,6 +48,8 @@ func (r Reported) Predicate(w *Workload) string {
 		return "is past its progress deadline" + said
 	case report.ReasonCreateRefused:
 		return "says that its pods are refused" + said
+	case report.ReasonNotProgressing:
+		return "says that its rollout cannot go on" + said
 	case report.ReasonChangeUnseen:
 		return "has a change that its controller has not seen" + lasting + said
 	case report.ReasonRolloutIdle:
@@ -71,7 +73,7 @@ func (r Reported) Summary(w *Workload) string {
 	if cluster.Pod.Is(r.Symptoms[0].Object) {
 		who = phrase.Count(len(r.Symptoms), "pod")
 	}
-	if code, _, _ := r.verdict(w); code == report.Unexplained {
+	if code, explanation, _ := r.verdict(w); code == report.Unexplained && explanation != "" {
 		return who + " " + r.Predicate(w) + "; the cause is not known"
 	}
 	return who + " " + r.Predicate(w)
@@ -104,12 +106,14 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 		if owner := w.exam.State.ControllerRef(r.Pods[0]); cluster.Job.Is(owner) {
 			return report.PodStopped, "Its Job does not try again.", "Ask about " + phrase.Short(owner) + "."
 		}
-		return report.PodStopped, "No replacement is to be seen.",
+		return report.PodStopped, "It has not been replaced.",
 			"See what its owner waits for. Some operators replace a pod only once it has been deleted."
 	case report.ReasonJobFailed:
-		return report.JobFailed, "", "See why its pods failed, and run it again. Delete the Job once that is dealt with."
+		return report.JobFailed, "", "See why its pods failed, and run it again. Then delete the failed Job."
 	case report.ReasonJobIdle:
 		return report.Unexplained, "A Job waits at most 10 minutes between two tries. " + unknown, checkControllerManager
+	case report.ReasonNotProgressing:
+		return report.Unexplained, "", "Remove the cause that it names. The controller tries again by itself."
 	case report.ReasonChangeUnseen:
 		return report.Unexplained, unknown, checkControllerManager
 	case report.ReasonRolloutIdle:
@@ -121,7 +125,7 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 	case report.ReasonOperatorCondition:
 		return report.Unexplained, unknown, "Read the message in its status, and the log of its operator."
 	case report.ReasonRestarting:
-		return report.KeepsRestarting, "That it is ready now may not last.", "See what it logged before it ended."
+		return report.KeepsRestarting, "It is ready now, but may fail again.", "See what it logged before it ended."
 	case report.ReasonResizePending:
 		return report.ResizePending, "It runs with its earlier resources.",
 			"Make room on its node, ask for less, or replace the pod so that the scheduler looks for a node."
@@ -129,7 +133,7 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 		return refusedOnlyByCluster()
 	case report.ReasonUnscheduled:
 		if slices.ContainsFunc(diagnosesOf(w.Waiting, r.Pods), (*Diagnosis).Fits) {
-			return report.Unexplained, "It fits here, so the cluster and this answer differ. " + unknown,
+			return report.Unexplained, "In the simulation it fits, so the cluster and this answer differ. " + unknown,
 				"If room has just been made, wait up to 5 minutes. Otherwise check that its scheduler runs, and how it is configured."
 		}
 	case report.ReasonShortOfReplicas:
@@ -139,14 +143,14 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 		if cluster.Deployment.Is(w.Ref) && w.exam.State.Knows(cluster.ReplicaSet, w.Ref.Namespace) && len(w.exam.Index.Children(w.Ref)) == 0 {
 			return report.Unexplained, "It has no ReplicaSet, so its controller has not acted on it. " + unknown, checkControllerManager
 		}
-		return report.Unexplained, "It makes no more, and does not say why. " + unknown, "Check that its controller runs, and see its events."
+		return report.Unexplained, "It creates no more pods, and does not say why. " + unknown, "Check that its controller runs, and see its events."
 	}
 	return report.Unexplained, unknown, look
 }
 
 // GoneForGood reports a pod that has gone, and that nothing replaces.
 func GoneForGood(pod report.Ref) report.Finding {
-	return report.PodStopped.Finding(phrase.Short(pod)+" is not known to have had a controller, and nothing has its name now.",
+	return report.PodStopped.Finding(phrase.Short(pod)+" has not been replaced: it had no known controller, and no pod has its name now.",
 		"Create it again if it is needed.", pod)
 }
 
@@ -173,7 +177,7 @@ func (OnDownNode) findings(*Workload) []report.Finding { return nil }
 func (s *Services) Unexplained(service *corev1.Service) report.Finding {
 	ref := cluster.RefOf(service)
 	finding := report.Unexplained.Finding(
-		phrase.Short(ref)+" has no ready endpoint, say its EndpointSlices. The cause is not known.",
+		phrase.Short(ref)+" has no ready endpoint in its EndpointSlices. The cause is not known.",
 		"See what writes those slices, and what they point to.", ref)
 	finding.Causes = []report.Cause{{Reason: report.ReasonNoEndpoints}}
 	finding.Commands = []string{s.exam.Shell.On("describe", ref)}

@@ -84,7 +84,7 @@ func (r RolloutBlocked) findings(w *Workload) []report.Finding {
 	if written := spec.Update.MaxUnavailable; r.MaxUnavailable > 0 {
 		limit = fmt.Sprintf("maxUnavailable (%d) is used up", r.MaxUnavailable)
 	} else if written != nil && written.Type == intstr.String {
-		limit = fmt.Sprintf("maxUnavailable lets none go: %s of %d rounds down to 0", written.StrVal, spec.Replicas)
+		limit = fmt.Sprintf("maxUnavailable is 0: %s of %d rounds down to 0", written.StrVal, spec.Replicas)
 	}
 	return []report.Finding{rolloutBlockedFinding(r.Owner,
 		fmt.Sprintf("%s cannot place its new pod until an old one goes, and %s.", phrase.Short(r.Owner), limit),

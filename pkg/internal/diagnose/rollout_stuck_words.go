@@ -51,9 +51,9 @@ func (s *StuckRollout) finding(w *Workload, undo prove.Result) report.Finding {
 	summary := s.Statement(w.exam.State.Now) + ". " + s.OldPodsWords()
 	explanation := s.changeWords()
 	if s.awaitsReadiness() {
-		explanation += " With maxUnavailable 0, no old pod goes until a new one is ready, so the new one must not need its lock."
+		explanation += " With maxUnavailable 0, no old pod goes until a new one is ready, so check whether the new pod waits for a lock that an old one holds."
 	}
-	finding := report.RolloutStuck.Explained(summary, explanation, "Mend the new revision.", s.Object)
+	finding := report.RolloutStuck.Explained(summary, explanation, "Fix the new revision.", s.Object)
 	earlier := cmp.Or(phrase.Prefixed("revision ", s.Previous), "the previous revision")
 	switch {
 	case s.oldPodsFailToo():
@@ -61,7 +61,7 @@ func (s *StuckRollout) finding(w *Workload, undo prove.Result) report.Finding {
 	case undo.Status == prove.Missed || undo.Status == prove.Refused:
 		finding.Remedy += " Going back to " + earlier + " was simulated, and would not bring all its pods back."
 	case undo.Change() != nil:
-		finding.Remedy = "Mend the new revision, or go back to " + earlier + " if that can still run."
+		finding.Remedy = "Fix the new revision, or go back to " + earlier + " if it can still run."
 		if cluster.StatefulSet.Is(s.Object) {
 			finding.Remedy += " Then delete the stuck pod, which a StatefulSet may not replace by itself."
 		}

@@ -28,7 +28,9 @@ import (
 type selectorMiss struct {
 	service  *corev1.Service
 	workload report.Ref
-	labels   labels.Set
+	// sample is one of its pods, or one that it would make, and has the labels.
+	sample *corev1.Pod
+	labels labels.Set
 	// unmet holds the selector's keys that the pods fail, sorted.
 	unmet []string
 	// leftover names a controller that the selector does match, and that is scaled to zero. It may be "".
@@ -56,7 +58,7 @@ func (s *Services) meantFor(service *corev1.Service) (best *selectorMiss) {
 }
 
 func (s *Services) missOf(service *corev1.Service, pod *corev1.Pod) *selectorMiss {
-	miss := &selectorMiss{service: service, workload: s.exam.Index.RootOwner(pod), labels: pod.Labels}
+	miss := &selectorMiss{service: service, workload: s.exam.Index.RootOwner(pod), sample: pod, labels: pod.Labels}
 	for _, key := range slices.Sorted(maps.Keys(service.Spec.Selector)) {
 		if value, has := pod.Labels[key]; !has || value != service.Spec.Selector[key] {
 			miss.unmet = append(miss.unmet, key)
@@ -113,8 +115,8 @@ func (m *selectorMiss) onlyTypos() bool {
 
 // correctable reports whether sending the Service's traffic to the workload is safe to suggest. It is not where the
 // selector means other pods: another role, environment or application, or a release beside one that has a Service.
-func (m *selectorMiss) correctable(s *Services, pod *corev1.Pod) bool {
-	others := s.Endpoints().Selectors().Services(pod)
+func (m *selectorMiss) correctable(s *Services) bool {
+	others := s.Endpoints().Selectors().Services(m.sample)
 	for _, key := range m.unmet {
 		picks := func(other *corev1.Service) bool { return labels.Set(other.Spec.Selector).Has(key) }
 		forgotten := !m.labels.Has(key) && m.typoFor(key) == ""
@@ -175,8 +177,11 @@ func (m *selectorMiss) String() string {
 			actual = append(actual, "no label "+key)
 		}
 	}
-	text := fmt.Sprintf("it selects %s, and the pods of %s have %s", phrase.And(wanted), phrase.Short(m.workload),
-		phrase.And(actual))
+	whose := "the pods of " + phrase.Short(m.workload) + " have"
+	if cluster.Pod.Is(m.workload) {
+		whose = phrase.Short(m.workload) + " has"
+	}
+	text := fmt.Sprintf("it selects %s, and %s %s", phrase.And(wanted), whose, phrase.And(actual))
 	if m.leftover != "" {
 		text += "; the selector is that of " + m.leftover + ", which is scaled to zero"
 	}

@@ -10,11 +10,12 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/endpoints"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
 // samples are one pod of each controller in a namespace, and each that has none. Each is active, or else lost and not
-// replaced. A Job's do not serve.
+// replaced, or else one that its controller fails to make. A Job's do not serve.
 // They are indexed, since a namespace may have thousands of Services that select nothing.
 type samples struct {
 	pods []*corev1.Pod
@@ -30,6 +31,7 @@ func (s *Services) samplesIn(namespace string) *samples {
 			return !cluster.Job.Is(state.ControllerRef(pod)) && (cluster.Active(pod) || s.exam.Observer.Pod(pod).Troubled())
 		})
 		slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return lists.TrueFirst(cluster.Active(a), cluster.Active(b)) })
+		pods = append(pods, s.unmadePods(namespace)...)
 		all := &samples{byValue: map[string][]int{}, byName: map[string][]int{}, values: phrase.Typos{}}
 		all.pods = lists.DistinctBy(pods, func(pod *corev1.Pod) report.Ref {
 			return cmp.Or(state.ControllerRef(pod), cluster.RefOf(pod))
@@ -46,6 +48,20 @@ func (s *Services) samplesIn(namespace string) *samples {
 		}
 		return all
 	})
+}
+
+// unmadePods returns a pod from the template of each workload that wants some and has none.
+func (s *Services) unmadePods(namespace string) (pods []*corev1.Pod) {
+	for _, kind := range workload.Kinds() {
+		for _, obj := range s.exam.State.List(kind.GroupKind(), namespace) {
+			spec := cluster.SpecOf(obj)
+			isTop := cluster.SpecOf(s.exam.State.Controller(obj)).Makes == nil
+			if spec.Template != nil && spec.Type != cluster.TypeSchedule && isTop && s.lacksAllPods(cluster.RefOf(obj)) {
+				pods = append(pods, workload.PodOf(obj))
+			}
+		}
+	}
+	return pods
 }
 
 // near returns, in order, at least those that the Service may have been meant for: its namesakes, those that it

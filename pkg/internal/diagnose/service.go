@@ -44,10 +44,12 @@ type DeadEnd struct {
 	Fix *obstacle.Remedy
 	// Partly is set if some of its ports still lead somewhere.
 	Partly bool
+	// awaitsPods is set if all that it lacks is that its workload creates pods.
+	awaitsPods bool
 }
 
 // OwnFault reports whether the Service would stay down even with all its workloads' pods ready.
-func (d *DeadEnd) OwnFault() bool { return d.Cause != "" && len(d.Pods) > 0 }
+func (d *DeadEnd) OwnFault() bool { return d.Cause != "" && !d.awaitsPods }
 
 // Endpoints returns those of all the Services.
 func (s *Services) Endpoints() *endpoints.Endpoints {
@@ -102,7 +104,7 @@ func (s *Services) Down(service *corev1.Service, pods []*corev1.Pod) report.Find
 		"Find what keeps its pods from serving.", cluster.RefsOf(pods))
 	finding.Commands = []string{s.exam.Shell.Ask("why", s.exam.Index.RootOwner(pods[0]))}
 	if lists.Every(pods, s.exam.State.Serving) {
-		finding.Remedy = "Its pods are ready, so the fault is with what writes its EndpointSlices. " + checkControllerManager
+		finding.Remedy = "Its pods are ready, but its EndpointSlices are not up to date. " + checkControllerManager
 		finding.Commands = []string{controllerManagerLease(s.exam.Shell)}
 	}
 	return finding
@@ -190,31 +192,30 @@ func declaredPorts(pod *corev1.Pod) string {
 // selectsNoPod tells a workload that has no pods yet, and a selector that misses, from a Service that is meant to
 // be empty.
 func (d *DeadEnd) selectsNoPod(s *Services) bool {
-	owners := s.templatesFor(d.Service)
-	for _, owner := range owners {
-		replicas := s.exam.Index.Replicas(owner)
-		if replicas.Wanted > 0 && replicas.Active == 0 &&
-			cluster.SpecOf(s.exam.State.Get(owner)).Type != cluster.TypeCompletions {
-			d.Workloads = []report.Ref{owner}
-			d.find(report.ReasonNoPod.Of(owner.Name), phrase.Short(owner)+" has no pod", "Find why its pods are not created.", owner)
-			d.Finding.Commands = []string{s.exam.Shell.Ask("why", owner)}
-			return true
-		}
+	if podless := s.Podless(d.Service); len(podless) > 0 {
+		owner := podless[0]
+		d.Workloads = []report.Ref{owner}
+		d.awaitsPods = true
+		d.find(report.ReasonNoPod.Of(owner.Name), phrase.Short(owner)+" has no pod", "Find why its pods are not created.", owner)
+		d.Finding.Commands = []string{s.exam.Shell.Ask("why", owner)}
+		return true
 	}
-	miss := s.missed(d.Service, owners)
+	miss := s.missed(d.Service, s.templatesFor(d.Service))
 	if miss == nil {
 		return false
 	}
 	d.Pods = s.podsMeant(miss.workload)
+	d.Workloads = []report.Ref{miss.workload}
 	d.find(report.ReasonSelectorMismatch.Of(strings.Join(miss.unmet, ",")), miss.String(),
 		"Make the selector and the pods' labels agree.", miss.workload)
-	if !miss.correctable(s, d.Pods[0]) {
-		d.Finding.Remedy = "Find what should give pods those labels, such as an operator, an election or a deploy. " +
+	if !miss.correctable(s) {
+		d.Finding.Remedy = "Find out what should put those labels on the pods, such as an operator, an election or a deploy. " +
 			"Another selector might send its traffic to the wrong pods."
 	} else if fix := miss.correction(s); fix.Suits(prove.Repair) || fix.Status == prove.SetElsewhere {
 		d.Finding.Remedy = "If it is meant for " + phrase.Short(miss.workload) + ", correct the selector."
 		fix.Attach(&d.Finding, s.exam.Shell)
-		if fix.Status == prove.Reached && miss.namesake() && len(unknownPorts(d.Service, d.Pods)) == 0 {
+		hasPods := slices.ContainsFunc(d.Pods, cluster.Active)
+		if fix.Status == prove.Reached && miss.namesake() && hasPods && len(unknownPorts(d.Service, d.Pods)) == 0 {
 			d.Fix = &obstacle.Remedy{
 				Action: fix.Change(), Summary: "correct the selector of " + phrase.Short(cluster.RefOf(d.Service)),
 				Costs: []string{"only if it is meant for " + phrase.Short(miss.workload)},
@@ -222,6 +223,20 @@ func (d *DeadEnd) selectsNoPod(s *Services) bool {
 		}
 	}
 	return true
+}
+
+// Podless names the workloads whose pods a Service would select, and that want some and have none.
+func (s *Services) Podless(service *corev1.Service) []report.Ref {
+	if selectors.None(selectors.Of(service)) {
+		return nil
+	}
+	return lists.Filter(s.templatesFor(service), s.lacksAllPods)
+}
+
+// lacksAllPods is false of a Job, whose pods do not serve.
+func (s *Services) lacksAllPods(owner report.Ref) bool {
+	replicas := s.exam.Index.Replicas(owner)
+	return replicas.Wanted > 0 && replicas.Active == 0 && cluster.SpecOf(s.exam.State.Get(owner)).Type != cluster.TypeCompletions
 }
 
 // templatesFor names the root owners whose templates the Service selects.
@@ -277,7 +292,7 @@ func (s *Services) noExternalAddress(service *corev1.Service) []report.Finding {
 	finding := report.NoExternalAddress.Finding(
 		fmt.Sprintf("%s is a LoadBalancer, and has no external address %s after it was created.", phrase.Short(ref),
 			phrase.Age(s.exam.State.Now, created)),
-		"Its events say why a controller fails. With none, nothing in the cluster makes load balancers.", ref)
+		"See its events. If it has none, the cluster probably has no controller for load balancers.", ref)
 	finding.Commands = []string{s.exam.Shell.On("describe", ref)}
 	return []report.Finding{finding}
 }

@@ -51,7 +51,7 @@ func (s *Services) scaledToZero(ctx context.Context, service *corev1.Service) []
 	finding := report.ScaledToZero.Finding(message, "If it should serve, scale it up.", append([]report.Ref{ref}, owners...)...)
 	for _, autoscaler := range e.State.PodAutoscalersOf(owners[0]) {
 		if autoscaler.ScalesToZero || autoscaler.Paused {
-			finding.Remedy = phrase.Short(autoscaler.Ref()) + " decides when it runs. If it should now, see why that does not start it."
+			finding.Remedy = phrase.Short(autoscaler.Ref()) + " decides when it runs. If it should run now, see why it was not started."
 			finding.Commands = []string{e.Shell.On("describe", autoscaler.Ref())}
 			return []report.Finding{finding}
 		}
@@ -172,7 +172,7 @@ func (s *Services) UndeclaredPorts(service *corev1.Service) []report.Finding {
 	ref := cluster.RefOf(service)
 	finding := report.UndeclaredTargetPort.Finding(
 		fmt.Sprintf("%s sends traffic to port %s, and its pods declare only %s.", phrase.Short(ref), phrase.And(numbers), declaredPorts(pods[0])),
-		"What they listen on cannot be read. If it is what they declare, correct the targetPort.", ref, s.exam.Index.RootOwner(pods[0]))
+		"The port that they really listen on is not known. If it is the declared one, correct the targetPort.", ref, s.exam.Index.RootOwner(pods[0]))
 	finding.Causes = []report.Cause{report.ReasonUnknownTargetPort.Of(strings.Join(numbers, ","))}
 	if len(indexes) == 1 {
 		if correction := portCorrection(service, indexes[0], pods); correction != nil {

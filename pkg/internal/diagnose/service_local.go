@@ -66,7 +66,7 @@ func (s *Services) LocalTrafficGaps(service *corev1.Service) []report.Finding {
 	switch {
 	case !LocalExternally(service) || len(nodes) == 0:
 	case service.Spec.Type == corev1.ServiceTypeLoadBalancer:
-		finding := localGap(service, "externalTrafficPolicy", "the load balancer's health check must keep traffic from there", nodes)
+		finding := localGap(service, "externalTrafficPolicy", "the load balancer's health check must keep traffic away from there", nodes)
 		finding.Severity = report.Info // This is how such a Service is meant to work.
 		findings = append(findings, finding)
 	default:

@@ -124,5 +124,5 @@ func (a Alike) Example() string {
 	if lists.Every(a[1:], func(d *Diagnosis) bool { return d.Cause() == first }) {
 		return ""
 	}
-	return " (for " + a[0].Pods[0].Name + "; likewise for the rest)"
+	return " (for " + a[0].Pods[0].Name + "; the others are similar)"
 }

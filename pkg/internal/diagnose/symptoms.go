@@ -80,7 +80,7 @@ func (w *Workload) explains(symptom report.Symptom) bool {
 	switch symptom.Reason {
 	case report.ReasonCreateRefused:
 		return slices.ContainsFunc(w.Findings, func(f report.Finding) bool { return f.Code == report.PodsNotCreated })
-	case report.ReasonChangeUnseen, report.ReasonJobRefused:
+	case report.ReasonChangeUnseen, report.ReasonNotProgressing, report.ReasonJobRefused:
 		return false // No trouble of its pods can cause these.
 	default:
 		return w.fails()

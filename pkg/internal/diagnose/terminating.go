@@ -91,7 +91,7 @@ func (s StuckTerminating) findings(w *Workload) []report.Finding {
 	case cluster.Finished(pods[0]) || pods[0].Spec.NodeName == "":
 		effect = "though it no longer runs"
 	default:
-		effect = "and keeps its room"
+		effect = "and still takes room on the node"
 	}
 	return []report.Finding{w.exam.stuckFinding(s, effect, w.Ref)}
 }
@@ -107,10 +107,10 @@ func (e *Examiner) stuckFinding(stuck StuckTerminating, effect string, others ..
 	}
 	remedy := "Bring the node back" + phrase.Prefixed(" by restarting ", machineOf(state, pod)) + ", and its kubelet ends the pod. " +
 		"Delete it by force only once you know that the machine is off: " +
-		"if the pod still runs, it and its replacement are two writers of the same data."
+		"if the pod still runs, both it and its replacement may write the same data."
 	if !state.Unreachable(pod.Spec.NodeName) {
 		remedy = "See why its kubelet does not end it. Delete it by force only once its containers have stopped: " +
-			"until then they keep what they use."
+			"until then they still use their ports, volumes and devices."
 	}
 	if len(pod.Finalizers) > 0 {
 		remedy = fmt.Sprintf("Its finalizer %s must go first. %s", phrase.And(pod.Finalizers), remedy)

@@ -90,7 +90,7 @@ func (e *Examiner) unfitFinding(nodes []*corev1.Node) report.Finding {
 	if c := status.KubeletNotReady(node); c != nil {
 		message = phrase.Clauses(who+phrase.Agree(len(nodes), " is", " are")+" alive, but not ready"+
 			phrase.Prefixed(" ", phrase.Lasting(e.State.Now, c.LastTransitionTime.Time)), status.KubeletSays(node))
-		remedy = "Mend that on the machine, or replace it."
+		remedy = "Fix that on the machine, or replace it."
 		if lacksNetwork(c) {
 			remedy = "Install a network plugin, or get its agent running there."
 		}
@@ -103,12 +103,12 @@ func (e *Examiner) unfitFinding(nodes []*corev1.Node) report.Finding {
 			taint.Key, phrase.Prefixed(" ", phrase.Lasting(e.State.Now, node.CreationTimestamp.Time)), startup.Remover)
 		remedy = "Find out why that has not happened."
 		if agent == nil && startup.Agent != "" && e.State.Knows(cluster.DaemonSet, "") {
-			message += "; no DaemonSet is named like " + startup.Agent
+			message += "; no DaemonSet has a name like " + startup.Agent
 		}
 	}
 	finding := report.NodesNotReady.Finding(phrase.Clauses(message,
 		daemonOn(e.State, e.World.Scheduler(), agent, node))+".",
-		remedy+" Leave the taint: pods would not work there.", cluster.RefsOf(nodes)...)
+		remedy+" Keep the taint: pods would not work there.", cluster.RefsOf(nodes)...)
 	finding.Causes = []report.Cause{cause}
 	finding.Commands = []string{e.Shell.On("describe", cluster.RefOf(node))}
 	if agent != nil {
@@ -116,7 +116,7 @@ func (e *Examiner) unfitFinding(nodes []*corev1.Node) report.Finding {
 	}
 	if refusal := e.refusalOf(agent); refusal != "" {
 		finding.Message += " Its pods are refused: " + strings.TrimSuffix(refusal, ".") + "."
-		finding.Remedy = "Get the pods of " + phrase.Short(cluster.RefOf(agent)) + " admitted. Leave the taint: pods would not work there."
+		finding.Remedy = "Get the pods of " + phrase.Short(cluster.RefOf(agent)) + " admitted. Keep the taint: pods would not work there."
 		finding.Commands = []string{e.Shell.Ask("why", cluster.RefOf(agent))}
 	}
 	return finding
@@ -216,9 +216,9 @@ func unadvertised(in *obstacle.Inspector, node *corev1.Node, name corev1.Resourc
 			daemonOn(in.State(), in.Scheduler, plugin, node))
 	}
 	if plugin == nil {
-		return "a device plugin advertises it, and no DaemonSet looks like one for " + vendor
+		return "it needs a device plugin, and no DaemonSet for " + vendor + " was found"
 	}
-	return "a device plugin advertises it, and " + daemonOn(in.State(), in.Scheduler, plugin, node)
+	return "it needs a device plugin, and " + daemonOn(in.State(), in.Scheduler, plugin, node)
 }
 
 // isDevicePlugin goes by the kubelet's folder for their sockets, or by name. Its name or image must have a

@@ -189,12 +189,12 @@ func fragmented(d *Diagnosis) (text string) {
 		if need := d.Inspector.Requests.Of(name); total < need {
 			return ""
 		} else if most < need && text == "" {
-			text = fmt.Sprintf("needs %s %s; %d suitable nodes have %s free in all, but at most %s on one",
+			text = fmt.Sprintf("needs %s %s; %d suitable nodes have %s free in total, but at most %s on one",
 				phrase.Amount(name, need), name, len(nodes), phrase.Amount(name, total), phrase.Amount(name, most))
 		}
 	}
 	return cmp.Or(text,
-		fmt.Sprintf("%d suitable nodes have enough of each resource free in all, but none has enough of every one", len(nodes)))
+		fmt.Sprintf("%d suitable nodes together have enough free room, but each of them lacks some resource", len(nodes)))
 }
 
 // volumeObstacles are the first few of the claims that keep the pod from every node that it could otherwise use.

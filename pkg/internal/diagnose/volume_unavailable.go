@@ -41,7 +41,7 @@ func (d *Diagnosis) unprovisionedFinding(w *Workload, pods []*corev1.Pod) report
 // volumeFinding reports pods that have a node, and wait there for a claim.
 func (n NotStarted) volumeFinding(w *Workload) report.Finding {
 	return w.finding(report.VolumeUnavailable, n.Pods, n.Detail,
-		"Provide the volume. To pin a pod that needs one made, use a nodeSelector instead of nodeName.")
+		"Provide the volume. If it has to be provisioned, choose the node with a nodeSelector instead of nodeName.")
 }
 
 // volumeFinding reports pods whose volume is attached to another node.
@@ -57,7 +57,7 @@ func (m MultiAttach) volumeFinding(w *Workload) report.Finding {
 func UnusableClaim(claim *corev1.PersistentVolumeClaim, fault obstacle.Obstacle) report.Finding {
 	remedy := "Provide a volume for it, or create it again with a StorageClass that works."
 	if claim.DeletionTimestamp != nil {
-		remedy = "It goes once no pod uses it, and no new pod can. Copy its data first if that is needed."
+		remedy = "It is deleted as soon as no pod uses it, and no new pod can use it. If you need its data, copy it first."
 	}
 	return report.VolumeUnavailable.Finding(phrase.Capital(fault.String())+".", remedy, cluster.RefOf(claim))
 }

@@ -184,7 +184,7 @@ func (w *Workload) Bypassed(ctx context.Context, pods []*corev1.Pod) report.Find
 		for _, check := range in.FailedChecks(in.Scheduler.Check(ctx, in.Pod, node)) {
 			skipped = append(skipped, fmt.Sprintf("%s (%s)", check.Plugin, check.Evidence))
 		}
-		text += cmp.Or(phrase.Prefixed("; it skipped ", phrase.And(skipped)), "; it passes every filter all the same")
+		text += cmp.Or(phrase.Prefixed("; it skipped ", phrase.And(skipped)), "; it would pass every filter")
 	}
 	return w.finding(report.SchedulerBypassed, pods, text, "")
 }

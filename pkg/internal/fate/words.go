@@ -25,10 +25,10 @@ func Obituary(state *cluster.State, f report.PodFate) string {
 	name := phrase.Short(f.Pod)
 	switch {
 	case f.Reason == report.ReasonEventsExpired:
-		return fmt.Sprintf("%s is gone, or never was: %s gives its pods such names. Any events about it have expired, "+
-			"as they do after an hour by default.", name, phrase.Short(f.Workload))
+		return fmt.Sprintf("%s is gone, or its name is mistyped. The name is like those of the pods of %s. "+
+			"Any events about it have expired (by default, after an hour).", name, phrase.Short(f.Workload))
 	case f.Reason == report.ReasonUnknown && !state.Knows(cluster.Event, f.Pod.Namespace):
-		return name + " is gone. The events were not read, so why is not known."
+		return name + " is gone. The events were not read, so the reason is not known."
 	}
 	return name + " is gone. It " + predicate(state, f.Pod.Namespace, f) + "." + replacementWords(state, f)
 }
@@ -62,9 +62,9 @@ func predicate(state *cluster.State, namespace string, f report.PodFate) string 
 	case report.ReasonDeletedByController:
 		return "was deleted by " + owner + at + controllersMotives[f.Subject]
 	case report.ReasonEarlierTemplate:
-		return "was of a revision of " + owner + " that a rollout has replaced. No event tells of its own end, or that has expired"
+		return "belonged to a revision of " + owner + " that a rollout has replaced. There is no event about its end"
 	default:
-		return "ended" + on + at + ", and no event says why. `kubectl delete` and a drain leave none"
+		return "ended" + on + at + ", and no event says why. `kubectl delete` and a drain leave no event"
 	}
 }
 

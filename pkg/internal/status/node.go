@@ -86,12 +86,17 @@ func (o *Observer) awaitsRoute(node *corev1.Node, problems []corev1.NodeConditio
 var badWhenTrue = regexp.MustCompile(
 	`^(Frequent|Corrupt|Readonly)|(Pressure|Unavailable|Unhealthy|Problem|Deadlock|Failure|Error|NotReady)$`)
 
+// negated matches a name such as NoDiskPressure, which means the opposite.
+var negated = regexp.MustCompile(`^No[A-Z]`)
+
 // Problems returns the node's conditions that report one. A condition may be of either sense, so only its name can tell.
 func Problems(node *corev1.Node) []corev1.NodeCondition {
 	return lists.Filter(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 		switch name := string(c.Type); {
 		case c.Type == corev1.NodeReady:
 			return c.Status != corev1.ConditionTrue
+		case negated.MatchString(name):
+			return c.Status == corev1.ConditionFalse && badWhenTrue.MatchString(name)
 		case c.Status == corev1.ConditionTrue:
 			return badWhenTrue.MatchString(name)
 		default:

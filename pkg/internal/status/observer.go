@@ -79,7 +79,12 @@ func (o *Observer) Service(service *corev1.Service, all *endpoints.Endpoints) Ob
 	if unready > 0 || o.state.Knows(cluster.Pod, service.Namespace) && len(all.Down(service)) > 0 {
 		return troubled(service, report.ReasonNoEndpoints, time.Time{}, "")
 	}
-	if all.Unserved(service) {
+	// The API server has answered, whatever it has published of itself.
+	if service.Namespace == metav1.NamespaceDefault && service.Name == "kubernetes" {
+		return Observation{}
+	}
+	onlySlicesTell := !o.state.Knows(cluster.Pod, service.Namespace) && len(all.Slices(service)) > 0
+	if onlySlicesTell || all.Unserved(service) {
 		return passing(report.ReasonEmpty, "")
 	}
 	return Observation{}

@@ -150,7 +150,7 @@ func (o *Observer) containerFault(pod *corev1.Pod, c corev1.ContainerStatus) str
 		return quote(ended.Reason, fmt.Sprint("exit code ", ended.ExitCode))
 	}
 	if last := c.LastTerminationState.Terminated; last != nil && last.ExitCode != 0 && ended == nil && !c.Ready {
-		return fmt.Sprintf("restarted %s, last after %s", phrase.Count(int(c.RestartCount), "time"),
+		return fmt.Sprintf("restarted %s, most recently after %s", phrase.Count(int(c.RestartCount), "time"),
 			quote(last.Reason, fmt.Sprint("exit code ", last.ExitCode)))
 	}
 	return ""

@@ -42,8 +42,15 @@ func (o *Observer) behind(obj cluster.Object) Observation {
 func (o *Observer) inRollout(obj cluster.Object, pods []*corev1.Pod) Observation {
 	changed := cluster.ChangedAt(obj)
 	step, waits := o.lastStep(pods)
+	if waits {
+		return passing(report.ReasonRollingOut, "")
+	}
+	// A DaemonSet that surges has all its pods, and only an event says that the next is refused.
+	if refusal := o.refusalOf(obj); refusal != "" {
+		return troubled(obj, report.ReasonCreateRefused, time.Time{}, quote("", refusal))
+	}
 	step = latest(step, changed)
-	if changed.IsZero() || waits || within(o.state.Now, step, rolloutPatience+minReady(obj)) {
+	if changed.IsZero() || within(o.state.Now, step, rolloutPatience+minReady(obj)) {
 		return passing(report.ReasonRollingOut, "")
 	}
 	return troubled(obj, report.ReasonRolloutIdle, step, "")

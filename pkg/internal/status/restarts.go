@@ -21,7 +21,7 @@ func (o *Observer) serving(pod *corev1.Pod) Observation {
 		return resize(pod)
 	}
 	last := c.LastTerminationState.Terminated
-	said := fmt.Sprintf("container %s: restarted %s, last after %s", c.Name, phrase.Count(int(c.RestartCount), "time"),
+	said := fmt.Sprintf("container %s: restarted %s, most recently after %s", c.Name, phrase.Count(int(c.RestartCount), "time"),
 		quote(last.Reason, fmt.Sprint("exit code ", last.ExitCode)))
 	return troubled(pod, report.ReasonRestarting, time.Time{}, said)
 }

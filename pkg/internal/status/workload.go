@@ -45,8 +45,14 @@ func (o *Observer) Controller(obj cluster.Object) Observation {
 	}
 	// Of one that its controller has never seen, the missing pods say more.
 	overlooked := obj.GetGeneration() == 1 && outlasts(o.state.Now, obj.GetCreationTimestamp().Time, createPatience)
+	if c := cannotProgress(obj); c != nil {
+		return troubled(obj, report.ReasonNotProgressing, c.LastTransitionTime.Time, quote(c.Reason, c.Message))
+	}
 	if cluster.StatusOf(obj).Behind && !overlooked && !o.stalled(obj) {
-		return o.behind(obj)
+		// A controller that is refused is at work, though it may not get as far as writing its status.
+		if seen := o.behind(obj); !seen.Troubled() || o.refusalOf(obj) == "" {
+			return seen
+		}
 	}
 	if c := pastDeadline(obj); c != nil {
 		return troubled(obj, report.ReasonPastDeadline, c.LastTransitionTime.Time, quote(c.Reason, c.Message))
@@ -68,6 +74,30 @@ func (o *Observer) Controller(obj cluster.Object) Observation {
 	return o.inRollout(obj, pods)
 }
 
+// refusalOf is the controller's last word on why it could not create a pod, or "".
+func (o *Observer) refusalOf(obj cluster.Object) string {
+	return cmp.Or(admission.LastRefusal(o.state, o.index, cluster.RefOf(obj)), cluster.SpecOf(obj).CreateFailure)
+}
+
+// cannotProgress returns the condition by which a Deployment says that it cannot go on, for another reason than its
+// deadline. It says so when its new ReplicaSet is refused, and then stays behind its generation.
+func cannotProgress(obj cluster.Object) *appsv1.DeploymentCondition {
+	c := progressing(obj)
+	if c == nil || c.Status != corev1.ConditionFalse || c.Reason == deploymentutil.TimedOutReason {
+		return nil
+	}
+	return c
+}
+
+// progressing returns that condition of a Deployment that should roll out, or nil.
+func progressing(obj cluster.Object) *appsv1.DeploymentCondition {
+	deployment, isDeployment := obj.(*appsv1.Deployment)
+	if !isDeployment || deployment.Spec.Paused || cluster.SpecOf(obj).Replicas == 0 {
+		return nil
+	}
+	return deploymentutil.GetDeploymentCondition(deployment.Status, appsv1.DeploymentProgressing)
+}
+
 // stalled reports whether a Deployment has missed its deadline, and its pods show that this is still so.
 func (o *Observer) stalled(obj cluster.Object) bool {
 	if pastDeadline(obj) == nil {
@@ -78,14 +108,8 @@ func (o *Observer) stalled(obj cluster.Object) bool {
 }
 
 func pastDeadline(obj cluster.Object) *appsv1.DeploymentCondition {
-	deployment, isDeployment := obj.(*appsv1.Deployment)
-	if !isDeployment || deployment.Spec.Paused || cluster.SpecOf(obj).Replicas == 0 {
-		return nil
-	}
-	for i, c := range deployment.Status.Conditions {
-		if c.Type == appsv1.DeploymentProgressing && c.Reason == deploymentutil.TimedOutReason {
-			return &deployment.Status.Conditions[i]
-		}
+	if c := progressing(obj); c != nil && c.Reason == deploymentutil.TimedOutReason {
+		return c
 	}
 	return nil
 }
@@ -129,12 +153,8 @@ func (o *Observer) byStatusAlone(obj cluster.Object) Observation {
 
 // lastProgress is when a Deployment last said that its rollout goes on. Otherwise it is zero.
 func lastProgress(obj cluster.Object) time.Time {
-	deployment, isDeployment := obj.(*appsv1.Deployment)
-	if !isDeployment {
-		return time.Time{}
-	}
-	c := deploymentutil.GetDeploymentCondition(deployment.Status, appsv1.DeploymentProgressing)
-	if c == nil || c.Status != corev1.ConditionTrue || c.Reason == deploymentutil.NewRSAvailableReason {
+	c := progressing(obj)
+	if c == nil || c.Reason == deploymentutil.NewRSAvailableReason {
 		return time.Time{}
 	}
 	return c.LastUpdateTime.Time
@@ -150,7 +170,7 @@ func (o *Observer) wantedBy(obj cluster.Object) int {
 
 // shortOfPods tells a controller that is refused or idle from one that is about to make its pods.
 func (o *Observer) shortOfPods(obj cluster.Object, pods []*corev1.Pod) Observation {
-	if refusal := admission.LastRefusal(o.state, o.index, cluster.RefOf(obj)); refusal != "" {
+	if refusal := o.refusalOf(obj); refusal != "" {
 		return troubled(obj, report.ReasonCreateRefused, time.Time{}, quote("", refusal))
 	}
 	job, isJob := obj.(*batchv1.Job)

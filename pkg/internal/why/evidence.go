@@ -65,7 +65,7 @@ func fitNote(d *diagnose.Diagnosis) string {
 	case d.Verdict != report.VerdictPreempting || p == nil || p.UnderWay:
 		return ""
 	case p.BrokenBudgets > 0:
-		return "That breaks a PodDisruptionBudget, which preemption does when every choice would."
+		return "That breaks a PodDisruptionBudget. Preemption does so only if it has no other choice."
 	case p.Tied:
 		return "Another node is as good a choice, so the scheduler may preempt there instead."
 	}

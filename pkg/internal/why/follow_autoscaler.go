@@ -38,7 +38,7 @@ func (f follower) followAutoscaler(scaler cluster.PodAutoscaler) lead {
 		if scaler.ScalesToZero {
 			least = 0
 		}
-		l.Summary = fmt.Sprintf("%s has %s at %s, and may keep %d to %d.", name, target, phrase.Count(replicas, "replica"),
+		l.Summary = fmt.Sprintf("%s has %s at %s, and may scale it from %d to %d.", name, target, phrase.Count(replicas, "replica"),
 			least, scaler.Max)
 	}
 	if c := failingCondition(scaler); c != nil {

@@ -44,7 +44,7 @@ func (f follower) followClaim(claim *corev1.PersistentVolumeClaim) lead {
 		l.Summary += " Its resize has failed."
 		message := fmt.Sprintf("%s could not be resized: %s%s.", phrase.Short(ref), failure, phrase.Prefixed(": ", said))
 		finding := report.VolumeResizeFailed.Finding(message,
-			"Remove that cause, or ask for a size that the storage can give. Do not delete the claim: its data may go with it.", ref)
+			"Remove that cause, or ask for a size that the storage can give. Do not delete the claim: its data may be deleted too.", ref)
 		finding.Commands = []string{f.shell.On("describe", ref)}
 		l.findings = append(l.findings, because(report.ReasonVolumeResizeFailed.Of(failure), finding))
 	}

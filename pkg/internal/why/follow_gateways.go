@@ -36,7 +36,7 @@ func (f follower) withGateways(l lead, route *crd.Route) lead {
 		return l
 	}
 	ref := cluster.RefOf(route)
-	message := fmt.Sprintf("%s is not served as written: %s.", phrase.Short(ref), phrase.Few(lists.Distinct(refusals)))
+	message := fmt.Sprintf("%s does not work as written: %s.", phrase.Short(ref), phrase.Few(lists.Distinct(refusals)))
 	finding := report.RouteRefused.Finding(message,
 		"Read the message in its status. The gateway's listener must allow the route, and a backend in another namespace needs a ReferenceGrant.", ref)
 	finding.Causes = lists.Distinct(causes)

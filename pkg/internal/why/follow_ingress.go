@@ -46,7 +46,7 @@ func hasAddress(ingress *networkingv1.Ingress) bool {
 func (f follower) classAdvice(ingress *networkingv1.Ingress) string {
 	class := ptr.Deref(ingress.Spec.IngressClassName, "")
 	if class == "" {
-		return "It has no ingressClassName: check that a controller takes it all the same, as that of a default class does."
+		return "It has no ingressClassName: check that the cluster has a default IngressClass."
 	}
 	var served []string
 	for _, other := range f.state.Ingresses.In(ingress.Namespace) {
@@ -55,7 +55,7 @@ func (f follower) classAdvice(ingress *networkingv1.Ingress) string {
 		}
 	}
 	if slices.Contains(served, class) {
-		return "Others of class " + class + " have one, so see its events for what the controller refuses."
+		return "Other Ingresses of class " + class + " have an address. See its events for why the controller refuses it."
 	}
 	advice := "Check that the IngressClass " + class + " exists, and that its controller runs."
 	if near := phrase.MeantName(class, served); near != "" {

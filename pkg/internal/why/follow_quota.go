@@ -77,8 +77,8 @@ func quotaUsedUp(quota *corev1.ResourceQuota, resources []corev1.ResourceName) r
 	ref := cluster.RefOf(quota)
 	names := lists.Map(resources, func(name corev1.ResourceName) string { return string(name) })
 	finding := report.QuotaUsedUp.Finding(
-		fmt.Sprintf("%s admits nothing more that needs %s.", phrase.Short(ref), phrase.Or(names)),
-		"Raise the quota, or remove some of what holds it.", ref)
+		fmt.Sprintf("%s admits no more objects that need %s.", phrase.Short(ref), phrase.Or(names)),
+		"Raise the quota, or remove some of the objects that use it.", ref)
 	finding.Causes = lists.Map(names, report.ReasonQuotaUsedUp.Of)
 	return finding
 }

@@ -45,9 +45,9 @@ func objectsPassing(namespace string, alike []report.Passing) string {
 	case report.ReasonRollingOut:
 		return who + " " + is + " rolling out"
 	case report.ReasonCreating:
-		return who + " " + has + " pods yet to create"
+		return who + " " + has + " not created all pods yet"
 	case report.ReasonReconciling:
-		return who + " " + is + " not ready yet, says the operator"
+		return who + " " + is + " not ready yet"
 	case report.ReasonSuspended:
 		return who + " " + is + " suspended"
 	case report.ReasonEmpty:
@@ -57,7 +57,7 @@ func objectsPassing(namespace string, alike []report.Passing) string {
 	case report.ReasonTerminating:
 		return who + " " + is + " being removed"
 	case report.ReasonReplaced:
-		return who + " failed before a later run"
+		return who + " failed, but a later run has started"
 	default:
 		return who + " " + has + " finished"
 	}
@@ -83,7 +83,7 @@ func passingPredicate(reason report.Reason, count int, subjects string) string {
 	case report.ReasonTerminating:
 		return is + " terminating"
 	case report.ReasonRunsToEnd:
-		return is + " running to " + phrase.Agree(count, "its", "their") + " end without being ready"
+		return is + " running, and need not be ready to finish"
 	case report.ReasonReplaced:
 		return fmt.Sprintf("stopped (%s) and %s been replaced", subjects, has)
 	case report.ReasonJobGoesOn:

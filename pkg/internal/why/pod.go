@@ -73,16 +73,33 @@ func (p onePod) ask(ctx context.Context, node string) error {
 	if a.q.State.Sources[ref] != "" {
 		a.r.Replicas = a.replicas(w)
 	}
+	p.followReplacement(w)
 	entry.DownServices = p.servicesWaiting(w)
 	a.observe(w)
 	a.r.Workloads = []report.Workload{entry}
 	return nil
 }
 
-// servicesWaiting reports the Services that are down for want of a pod that is only starting. Any other trouble has a
+// followReplacement says of a pod that has been replaced that its workload is short all the same, if it is.
+func (p onePod) followReplacement(w *diagnose.Workload) {
+	a := p.a
+	if reason := w.Seen(p.pod).Passing.Reason; a.supposed() || reason != report.ReasonReplaced && reason != report.ReasonLeftOnNode {
+		return
+	}
+	owner := a.exam.Index.RootOwner(p.pod)
+	if replicas := a.exam.Index.Replicas(owner); replicas.Ready < replicas.Wanted {
+		a.r.Headline += fmt.Sprintf(" But %s has only %s ready.", phrase.Short(owner), phrase.Share(replicas.Ready, replicas.Wanted, "pod"))
+		a.r.Next = []string{a.q.Shell.Ask("why", owner)}
+	}
+}
+
+// servicesWaiting reports the Services that are down for want of a pod that is only starting or ending. Any other trouble has a
 // finding of the pod's own.
 func (p onePod) servicesWaiting(w *diagnose.Workload) (down []report.Ref) {
-	if p.a.supposed() || !slices.ContainsFunc(w.Passing, report.Passing.UnderWay) {
+	comesOrGoes := func(passing report.Passing) bool {
+		return passing.UnderWay() || passing.Reason == report.ReasonTerminating
+	}
+	if p.a.supposed() || !slices.ContainsFunc(w.Passing, comesOrGoes) {
 		return nil
 	}
 	for _, d := range p.a.deadEnds(w)[w.Ref] {

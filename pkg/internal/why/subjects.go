@@ -21,7 +21,11 @@ func subjects(exam *diagnose.Examiner, q *question.Question) (workloads []*diagn
 	index := exam.Services.Endpoints().Selectors()
 	for _, target := range scope.Targets {
 		if service, isService := state.Get(target).(*corev1.Service); isService {
-			workloads = append(workloads, byWorkload(exam, index.Pods(service), nil)...)
+			var podless []report.Ref
+			if state.Knows(cluster.Pod, service.Namespace) {
+				podless = lists.Map(exam.Services.Podless(service), func(ref report.Ref) report.Ref { return state.RootOwner(state.Get(ref)) })
+			}
+			workloads = append(workloads, byWorkload(exam, index.Pods(service), podless)...)
 			if d := exam.Services.DeadEnd(service, diagnose.DeadEndOptions{Asked: true}); d != nil {
 				workloads = append(workloads, byWorkload(exam, d.Pods, d.Workloads)...)
 			}

@@ -170,6 +170,8 @@ func (t *triage) list(ctx context.Context, w *diagnose.Workload) error {
 	if len(entry.Problems)+len(entry.Waiting) == 0 && (t.asked && a.supposed() || short || len(entry.DownServices) > 0) {
 		if shortfall := w.Shortfall(); shortfall != "" {
 			entry.Problems = []string{shortfall}
+		} else if down := t.down[w.Ref]; len(down) > 0 && len(down[0].Pods) > 0 {
+			entry.Problems = []string{"no pod is ready: " + a.exam.Services.Endpoints().WhyNotReady(down[0].Pods)}
 		}
 	}
 	troubled := len(entry.Waiting)+len(entry.Problems)+len(entry.DownServices) > 0

@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/encoding/protowire"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apiresource "k8s.io/apimachinery/pkg/api/resource"
@@ -37,6 +39,22 @@ func randomObject(kind *cluster.Kind, seed int64) cluster.Object {
 		func(*runtime.RawExtension, randfill.Continue) {},
 	).Fill(obj)
 	return obj
+}
+
+func TestOnlyAControllerThatIsBehindKeepsTheTimeOfItsChange(t *testing.T) {
+	changed := metav1.Unix(1000, 0)
+	for observed, want := range map[int64]time.Time{1: changed.Time, 2: {}} {
+		deployment := &appsv1.Deployment{Status: appsv1.DeploymentStatus{ObservedGeneration: observed}}
+		deployment.Generation = 2
+		deployment.ManagedFields = []metav1.ManagedFieldsEntry{{Time: &changed, FieldsV1: metav1.NewFieldsV1(`{"f:spec":{}}`)}}
+		decoded, err := NewDecoder(cluster.Deployment.GroupVersionKind, WithoutLastApplied)(marshal(t, deployment))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := cluster.ChangedAt(decoded); !got.Equal(want) {
+			t.Errorf("with generation %d observed, the time is %v, want %v", observed, got, want)
+		}
+	}
 }
 
 func replica(n int) *corev1.Pod {

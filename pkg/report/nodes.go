@@ -156,6 +156,8 @@ type Blocker struct {
 	Commands []string `json:"commands,omitempty"`
 	// Harm is that of Commands, if they change the cluster.
 	Harm []Harm `json:"harm,omitzero"`
+	// WayBack undoes what Commands hold while they run, if they are stopped midway.
+	WayBack []string `json:"wayBack,omitempty"`
 }
 
 // Fate is what becomes of a pod whose node goes.

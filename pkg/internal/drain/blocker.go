@@ -212,7 +212,7 @@ func (b Blocker) entry(object report.Ref, shell kubectl.Shell) report.Blocker {
 	f := b.Finding("", shell)
 	entry := report.Blocker{
 		Reason: b.Reason, Object: object, Summary: b.summary(),
-		Message: f.Message, Remedy: f.Remedy, Commands: f.Commands, Harm: f.Harm,
+		Message: f.Message, Remedy: f.Remedy, Commands: f.Commands, Harm: f.Harm, WayBack: f.WayBack,
 	}
 	// It is not for what they are that the pods of a silent node hold it, and a terminating pod is not counted as its own.
 	// Those that need its room are not on it.

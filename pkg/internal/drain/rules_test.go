@@ -134,3 +134,24 @@ func TestWhichNodesAreDeparting(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichStuckPodsMayRunOn(t *testing.T) {
+	const stuck = "pods: [{node: n1, terminating: true}]"
+	for _, tc := range []struct {
+		name, workload string
+		want           bool
+	}{
+		{"a replica has been replaced already", "kind: Deployment, " + stuck, true},
+		{"one that is not being deleted", "kind: Deployment, pods: [n1]", false},
+		{"a StatefulSet would run it twice", "kind: StatefulSet, " + stuck, false},
+		{"Recreate waits for it", "kind: Deployment, spec: {strategy: {type: Recreate}}, " + stuck, false},
+		{"it has a claim", "kind: Deployment, template: {claim: data}, " + stuck, false},
+		{"it is kept apart from its like", "kind: Deployment, template: {apart: {by: zone, app: web}}, " + stuck, false},
+		{"a finalizer holds it", "kind: Deployment, pods: [{node: n1, terminating: true, metadata: {finalizers: [a.io/b]}}]", false},
+	} {
+		state := clustertest.State(t, "{kind: Node, name: n1}", "{name: web, "+tc.workload+"}")
+		if got := (Blocker{state: state}).mayRunOn(state.Pods.Get("default", "web-0")); got != tc.want {
+			t.Errorf("%s: got %t", tc.name, got)
+		}
+	}
+}

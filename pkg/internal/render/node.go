@@ -277,10 +277,11 @@ func blockerItem(p *Page, n *report.NodeStatus, number int, same []report.Blocke
 	}
 	// The first pod of a workload speaks for the others.
 	distinct := lists.DistinctBy(same, func(b report.Blocker) report.Ref { return cmp.Or(workloads[b.Object], b.Object) })
-	var sentences, commands []string
+	var sentences, commands, wayBack []string
 	for _, b := range distinct[:p.limit(len(distinct), most)] {
 		sentences = append(sentences, b.Message)
 		commands = append(commands, b.Commands...)
+		wayBack = append(wayBack, b.WayBack...)
 	}
 	if others := len(same) - len(sentences); others > 0 {
 		sentences = append(sentences, fmt.Sprintf("The same is true of %d more (%s).", others, p.fuller()))
@@ -296,5 +297,8 @@ func blockerItem(p *Page, n *report.NodeStatus, number int, same []report.Blocke
 	p.numbered(number, strings.Join(sentences, " "), nil)
 	for _, command := range lists.Distinct(commands) {
 		p.command(7, command)
+	}
+	if len(commands) > 0 {
+		p.wayBack(5, lists.Distinct(wayBack))
 	}
 }

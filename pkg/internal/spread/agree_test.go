@@ -58,7 +58,7 @@ func TestATargetsSummaryTellsOfADrainThatOtherPodsStop(t *testing.T) {
 	state := parse(t, zoned("a1", "a2")+web("", "a1")+controller("StatefulSet", "db", "", "", "a1")+
 		budget("db", "selector: {matchLabels: {app: db}}, minAvailable: 1"))
 	answer := suppose(t, state, question.Scenario{Drain: []string{"a1"}}, webSet)
-	if !strings.Contains(answer.Headline, "stops at other pods, under pdb/db") || answer.Reaches(report.Error) {
+	if !strings.Contains(answer.Headline, "stop at other pods, under pdb/db") || answer.Reaches(report.Error) {
 		t.Errorf("got %q and %+v", answer.Headline, answer.Findings)
 	}
 }

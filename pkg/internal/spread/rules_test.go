@@ -8,11 +8,11 @@ import (
 
 func TestDescribeFit(t *testing.T) {
 	for want, loss := range map[string]report.Loss{
-		"":                                  {},
-		"the replacement fits":              {Displaced: 1, Replaced: 1},
-		"the 2 replacements may not fit":    {Displaced: 2, Fit: report.FitUnknown},
-		"no replacement fits":               {Displaced: 2, Fit: report.FitNotAll},
-		"only 1 of the 3 replacements fits": {Displaced: 3, Replaced: 1, Fit: report.FitNotAll},
+		"":                                       {},
+		"the replacement would fit":              {Displaced: 1, Replaced: 1},
+		"the 2 replacements may not fit":         {Displaced: 2, Fit: report.FitUnknown},
+		"no replacement would fit":               {Displaced: 2, Fit: report.FitNotAll},
+		"only 1 of the 3 replacements would fit": {Displaced: 3, Replaced: 1, Fit: report.FitNotAll},
 	} {
 		if got := describeFit(loss); got != want {
 			t.Errorf("%+v: got %q, want %q", loss, got, want)

@@ -69,6 +69,7 @@ var reasonWords = map[report.Reason]string{
 	report.ReasonResizePending:      "a resize that has to wait",
 	report.ReasonShortOfReplicas:    "missing replicas",
 	report.ReasonPastDeadline:       "a rollout past its deadline",
+	report.ReasonNotProgressing:     "a rollout that cannot go on",
 	report.ReasonJobFailed:          "a failed Job",
 	report.ReasonJobIdle:            "a Job that makes no progress",
 	report.ReasonJobRefused:         "a Job that cannot be created",

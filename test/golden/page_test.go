@@ -107,6 +107,7 @@ func TestAPageSaysWhatItIsAbout(t *testing.T) {
 			"cluster.yaml", "why -A", "Services that are down", "svc/cart in default", "app=Cart", "Caution:", "kubectl patch svc/cart",
 			"Copy", "3 nodes, by zone and pool", "■ full", "✕ unreachable", "Waiting pods",
 		}, []string{"Simulation."}},
+		{"why deploy/cart --replicas max" + calm, []string{"Simulation.", "--replicas max"}, nil},
 		{"why deploy/big", []string{"● holds 1 pod", "▲ ruled out: cpu", "CPU: 9"}, []string{"Services that"}},
 		{"why deploy/big --node b1", []string{"--node b1", "◎ asked about"}, nil},
 		{"why", []string{"new node", "+ gets 1 pod", "In the plan: gets 1 pod of deploy/big"}, nil},

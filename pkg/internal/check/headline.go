@@ -103,5 +103,6 @@ func next(shell kubectl.Shell, state *cluster.State, findings []report.Finding) 
 			commands = append(commands, shell.Ask("why", state.RootOwner(obj)))
 		}
 	}
-	return lists.First(lists.Distinct(commands), 2)
+	commands = lists.Distinct(commands)
+	return lists.First(commands, 2)
 }

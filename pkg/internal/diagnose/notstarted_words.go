@@ -49,9 +49,11 @@ func (n NotStarted) findings(w *Workload) []report.Finding {
 	message := fmt.Sprintf("on %s, but not serving: %s: %s", phrase.Few(NodesOf(n.Pods)), n.What,
 		strings.TrimSuffix(n.Detail, "."))
 	step, command := n.nextStep(w.exam.Shell)
-	finding := w.finding(report.NotStarted, n.Pods, message, strings.TrimSpace(n.Verdict()+" "+step))
+	finding := w.finding(report.NotStarted, n.Pods, message, phrase.Sentences(n.Verdict(), step))
 	finding.Commands = []string{command}
 	switch {
+	case n.Blame == BlamePod && n.Platform == nil:
+		finding.Remedy = phrase.Sentences(step, n.Verdict()) // What to do matters more than what is not the cause.
 	case n.Blame == BlameNodeName:
 		finding.Remedy = n.Verdict() + " Remove it, or use a nodeSelector instead."
 		return []report.Finding{withFix(w.exam.Shell, finding, n.fix)}

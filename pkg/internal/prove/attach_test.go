@@ -26,7 +26,7 @@ func TestAttachGivesNoCommandWithoutItsHarm(t *testing.T) {
 		{"ties", Result{Status: Reached, Ties: &report.Ties{Replays: 8, Otherwise: 1, Missed: 1}},
 			" This was simulated. It may not help, since the scheduler breaks ties at random.", 1},
 		{"no replay", Result{Status: Reached, Ties: &report.Ties{}},
-			" This was simulated. It was played only once, and the scheduler breaks ties at random, so it may end otherwise.", 1},
+			" This was simulated. It was simulated only once, and the scheduler breaks ties at random, so the result may differ.", 1},
 		{"a deploy tool", Result{Status: Reached, UndoneBy: []string{"Helm release shop"}},
 			" This was simulated. Change the source too, or Helm release shop will undo it.", 1},
 		{"not played", Result{}, " This was not simulated.", 1},

@@ -61,7 +61,7 @@ func HarmOfDrain(node report.Ref, harm []report.Harm) report.Finding {
 	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
 	f := report.CausesHarm.Finding(
 		fmt.Sprintf("If you drain %s, %s.", node.Name, phrase.Few(phrase.Harms("", harm))),
-		"First give what would be harmed a second replica on another node, a budget, and room to stay apart.",
+		"First run another replica on another node, with a budget. Keep room so that replicas can stay apart.",
 		append(objects, node)...)
 	f.Severity = report.Warning
 	return f

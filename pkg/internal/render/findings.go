@@ -46,8 +46,12 @@ func (p *Page) findings(findings []report.Finding, most int) {
 // remedy writes what to do about a finding. Its words hold the harm, so the commands never come without them.
 func (p *Page) remedy(f report.Finding) {
 	const maxCommands = 5
+	label := cell{text: "  "}
+	if p.web && (doesHarm(f.Harm) || deletes(f.Commands)) {
+		label.tone = caution // The page puts it in a box.
+	}
 	if f.Remedy != "" {
-		p.paragraph(2, f.Remedy)
+		p.item(label, f.Remedy)
 	}
 	if len(f.Commands) > maxCommands && !p.Wide {
 		p.paragraph(2, p.fullerHas(fmt.Sprintf("the %d commands", len(f.Commands))))

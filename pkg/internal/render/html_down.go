@@ -104,10 +104,10 @@ func troubleOf(workloads []report.Workload) string {
 		if len(causes) == 0 {
 			continue
 		}
-		if w.NodesDown {
-			causes = append(causes, "it is affected by the nodes that are down")
-		}
 		sentences = append(sentences, phrase.Short(w.Object)+": "+phrase.Clauses(causes...)+".")
+		if w.NodesDown {
+			sentences = append(sentences, "Nodes are down.")
+		}
 	}
 	return strings.Join(sentences, " ")
 }
@@ -115,11 +115,24 @@ func troubleOf(workloads []report.Workload) string {
 func downInHarm(r *report.Report) (down []downService) {
 	for _, h := range r.Harm {
 		if h.Kind == report.HarmServiceDown && r.WhatIf != nil {
-			cause := phrase.Capital(phrase.Supposing(r.WhatIf)) + ", " + phrase.Harm(h.Object.Namespace, h) + "."
-			down = append(down, downService{ref: h.Object, Cause: cause})
+			down = append(down, downService{ref: h.Object, Cause: howLongDown(h)})
 		}
 	}
 	return down
+}
+
+// howLongDown leaves out the Service and the what-if, which the page has named.
+func howLongDown(h report.Harm) string {
+	words := "It would be down until a new pod is ready."
+	if h.MayFailOver {
+		words = "It would lose its pod, unless an operator fails over."
+	} else if h.Lasting {
+		words = "It would stay down."
+	}
+	if h.Possible {
+		words += " That depends on which nodes the scheduler chooses."
+	}
+	return words
 }
 
 func downInDiff(r *report.Report) (down []downService) {

@@ -62,7 +62,7 @@ func (m mapNodes) addPlan(r *report.Report) {
 	}
 	fixed := slices.IndexFunc(r.Pods, func(pod report.Pod) bool { return len(pod.Fixes) > 0 })
 	if fixed >= 0 && r.Plan == nil {
-		for _, name := range r.Pods[fixed].Fixes[0].Nodes {
+		for _, name := range inOrderShown(r, r.Pods[fixed].Fixes)[0].Nodes {
 			m.named(name).opened = true
 		}
 	}

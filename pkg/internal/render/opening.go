@@ -70,10 +70,10 @@ func planTodo(r *report.Report) string {
 }
 
 // remedyOfError is that of the first error that does not only follow from another, or "". A headline tells of that
-// error, and may not tell of a warning. Under a what-if, there may be nothing to do until it comes true.
+// error, and may not tell of a warning. The remedy for a supposed loss is for after that loss, not for now.
 func remedyOfError(r *report.Report) string {
 	i := slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Severity == report.Error && !followsFromPods(f) })
-	if i < 0 || r.WhatIf != nil {
+	if i < 0 || r.WhatIf != nil && len(r.WhatIf.Without) > 0 {
 		return ""
 	}
 	return r.Findings[i].Remedy

@@ -73,23 +73,23 @@ func fixInALine(p *Page, number int, namespace string, fix report.Fix) {
 		p.numbered(number, whole.text, cautions)
 		return
 	}
-	text := fix.Summary + phrase.Prefixed(" ", drawbackOf(namespace, fix)) + "."
+	text := phrase.Sentences(fix.Summary+".", drawbackOf(namespace, fix))
 	if columns(p.short(text)) <= room || p.brevity == roomy {
 		p.numbered(number, text, nil)
 	}
 }
 
-// drawbackOf is a few words in brackets, or "".
+// drawbackOf is a short sentence, or "".
 func drawbackOf(namespace string, fix report.Fix) string {
 	switch {
 	case doesHarm(fix.Harm) && fix.Harm[0].Kind == report.HarmServiceDown:
-		return "(takes " + phrase.ShortFrom(namespace, fix.Harm[0].Object) + " down)"
+		return "It takes " + phrase.ShortFrom(namespace, fix.Harm[0].Object) + " down."
 	case doesHarm(fix.Harm):
-		return "(does harm)"
+		return "It does harm."
 	case shortfallOf(fix) != "":
-		return "(helps only some pods)"
+		return "It helps only some pods."
 	case len(fix.Costs)+len(fix.Harm) > 0:
-		return "(has a cost)"
+		return "It has a cost."
 	}
 	return ""
 }
@@ -158,7 +158,7 @@ func changeForGit(p *Page, edits []report.Edit, undoneBy []string) {
 				object = phrase.Short(edit.Object) + " "
 			}
 			values := fmt.Sprintf(": %s -> %s", cmp.Or(change.From, none), cmp.Or(change.To, none))
-			room := max(max(p.width(), pipeWidth)-fieldIndent-columns(object+values), shortestField)
+			room := max(p.width()-fieldIndent-columns(object+values), shortestField)
 			fields = append(fields, object+p.clip(change.Field, room)+values)
 		}
 	}

@@ -25,6 +25,7 @@ func aboutSubjects(p *Page, r *report.Report) *report.Report {
 		shown.Findings = lists.Map(r.Findings, func(f report.Finding) report.Finding {
 			if f.Code == report.RolloutStuck {
 				f.Message = cmp.Or(f.Explanation(), f.Message)
+				f.Summary = ""
 			}
 			return f
 		})

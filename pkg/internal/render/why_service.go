@@ -17,8 +17,14 @@ func isOneServiceDown(r *report.Report) bool {
 func oneServiceDown(p *Page, r *report.Report, most int) {
 	findings := withoutConsequences(p, r, r.Findings)
 	changesCluster := slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Harm != nil })
-	todoGiven := p.opening(r.Headline, remedyOfError(r))
-	if len(findings) > 0 && isOwnFault(findings[0]) {
+	ownFault := len(findings) > 0 && isOwnFault(findings[0])
+	todo := remedyOfError(r)
+	if !ownFault && r.Plan != nil && len(r.Plan.Steps) == 1 {
+		step := r.Plan.Steps[0] // It says in fewer words what the remedy does.
+		todo = todoOf(step.Summary, step.Costs, r.Plan.Harm, r.Plan.Ties)
+	}
+	todoGiven := p.opening(r.Headline, todo)
+	if ownFault {
 		// The headline is its message.
 		own := findings[0]
 		findings = findings[1:]

@@ -94,6 +94,9 @@ func whatIfVerdict(total report.Loss, rows []*report.Spread, scope string) strin
 		first := stranded[0]
 		sentences = append(sentences, "the cause for "+phrase.Short(first.Object)+": "+first.WhatIf.Reason)
 	}
+	if len(sentences) == 0 {
+		return ""
+	}
 	return phrase.Capital(prose(sentences))
 }
 
@@ -181,10 +184,8 @@ func whereabouts(s *report.Spread) string {
 // whatIfSentences says how a drain ends, and what becomes of some displaced pods. total is for them all.
 func whatIfSentences(loss, total report.Loss) (sentences []string) {
 	switch {
-	case len(total.StuckOn) > 0:
-		sentences = append(sentences, "the drain would never end, as pods stay Terminating on "+phrase.Few(total.StuckOn))
-	case loss.Drain == report.DrainBlocked:
-		sentences = append(sentences, "the drain would stop at "+phrase.Few(phrase.Shorts(loss.Budgets)))
+	case len(total.StuckOn) > 0 || loss.Drain == report.DrainBlocked:
+		// The verdict says where it stops.
 	case total.Drain == report.DrainBlocked:
 		sentences = append(sentences, "the drain would stop at other pods, under "+phrase.Few(phrase.Shorts(total.Budgets)))
 	case loss.Drain == report.DrainUnknown:

@@ -9,7 +9,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// keepPodsFromRunning are the codes that say that some pods do not get as far as a node.
+// keepPodsFromRunning are the codes of pods that do not get as far as a node.
 var keepPodsFromRunning = []report.Code{report.Unschedulable, report.PodsNotCreated, report.NotAdmitted, report.RolloutBlocked}
 
 // supposedHeadline puts the verdict on a what-if before the headline, and what it takes for granted after it.

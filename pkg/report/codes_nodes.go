@@ -9,7 +9,7 @@ const (
 	NodesDown Code = "NodesDown"
 
 	// NodesNotReady means that a node is alive, but says that it is not ready, or has not lost a start-up taint.
-	// Severity: an error under `-A`, or if a pod in question does not serve because of it. Never an error in a what-if.
+	// Severity: as for `NodesDown`.
 	// Remedy: mend the node or the agent that it waits for. Leave the taint.
 	NodesNotReady Code = "NodesNotReady"
 

@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"os"
-	"runtime/debug"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // kubeconfigs with an auth-provider
@@ -16,7 +15,7 @@ import (
 // end the process at once and without a word, whatever it is doing.
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40) // the cluster stays in memory, and the default would reserve as much again
+		paceCollector()
 	}
 	streams := genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}
 	os.Exit(cmd.Run(context.Background(), os.Args[1:], streams))

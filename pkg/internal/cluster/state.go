@@ -49,6 +49,9 @@ type State struct {
 	others map[schema.GroupKind]Table[Object]
 	// unreadable holds, for a custom kind, why one of its objects is only metadata.
 	unreadable map[*Kind]string
+	// controlled is shared with the copies, and deletions counts the objects that it names in vain.
+	controlled *controlledIndex
+	deletions  int
 }
 
 // New returns a State of which nothing has been read yet.
@@ -60,6 +63,8 @@ func New(now time.Time) *State {
 		Gone:     map[report.Ref]bool{},
 		Sources:  map[report.Ref]string{},
 		others:   map[schema.GroupKind]Table[Object]{},
+
+		controlled: newControlledIndex(),
 	}
 }
 
@@ -88,6 +93,14 @@ func (s *State) Get(ref report.Ref) Object {
 	return others.get(ref.Namespace, ref.Name)
 }
 
+// tableOf is for reading only.
+func (s *State) tableOf(name schema.GroupKind) table {
+	if kind := KindNamed(name); kind != nil {
+		return kind.table(&s.Tables)
+	}
+	return new(s.others[name])
+}
+
 // List returns the objects of a kind in a namespace, or with "" all of them.
 func (s *State) List(name schema.GroupKind, namespace string) []Object {
 	if kind := KindNamed(name); kind != nil {
@@ -102,11 +115,13 @@ func (s *State) List(name schema.GroupKind, namespace string) []Object {
 func (s *State) Put(obj Object) {
 	if kind := KindOf(obj); kind != nil && !kind.Custom() {
 		kind.table(&s.Tables).put(obj)
+		s.controlled.add(kind.GroupKind(), obj)
 		return
 	}
 	name := GroupKind(RefOf(obj))
 	others := s.others[name]
 	others.put(obj)
+	s.controlled.add(name, obj)
 	s.noteUnreadable(obj)
 	s.others[name] = others
 }
@@ -120,6 +135,7 @@ func (s *State) Delete(ref report.Ref) {
 		others.Delete(ref.Namespace, ref.Name)
 		s.others[name] = others
 	}
+	s.noteDeletion()
 }
 
 // OtherKinds lists the kinds that the State holds beside Kinds, sorted.

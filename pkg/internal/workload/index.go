@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,14 +16,12 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// Index knows the pods and replicas of a State's workloads. It reads a namespace when first asked about
+// Index knows the pods and replicas of a State's workloads. It reads a workload when first asked about
 // it, and does not see later changes to that: after such a change, make a new one.
 type Index struct {
-	state *cluster.State
-	// runs holds, by namespace and workload, stretches of the State's own list of pods. Pods come by
-	// name, so siblings are neighbours and nothing is kept for each pod.
-	runs     lists.Cache[string, map[report.Ref][][]*corev1.Pod]
-	children lists.Cache[string, map[report.Ref][]cluster.Object]
+	state    *cluster.State
+	pods     lists.Cache[report.Ref, []*corev1.Pod]
+	children lists.Cache[report.Ref, []cluster.Object]
 	owners   lists.Cache[controllerKey, []report.Ref]
 	daemons  lists.Cache[report.Ref, int]
 }
@@ -69,56 +68,60 @@ func (x *Index) RootOwners(pods []*corev1.Pod) []report.Ref {
 
 // Pods returns, by name, the pods that ref controls at any distance, or the pod that it names. Finished
 // and terminating ones are among them. The slice is the caller's.
-func (x *Index) Pods(ref report.Ref) []*corev1.Pod { return slices.Concat(x.runsOf(ref)...) }
+func (x *Index) Pods(ref report.Ref) []*corev1.Pod { return slices.Clone(x.podsOf(ref)) }
 
 // Active returns those of Pods that count as replicas.
 func (x *Index) Active(ref report.Ref) []*corev1.Pod {
 	return slices.DeleteFunc(x.Pods(ref), func(pod *corev1.Pod) bool { return !cluster.Active(pod) })
 }
 
-func (x *Index) runsOf(ref report.Ref) [][]*corev1.Pod {
+func (x *Index) podsOf(ref report.Ref) []*corev1.Pod {
 	if cluster.Pod.Is(ref) {
 		if pod := x.state.Pods.Get(ref.Namespace, ref.Name); pod != nil {
-			return [][]*corev1.Pod{{pod}}
+			return []*corev1.Pod{pod}
 		}
 	}
-	return x.runs.Get(ref.Namespace, func() map[report.Ref][][]*corev1.Pod {
-		runs := map[report.Ref][][]*corev1.Pod{}
-		for pods := x.state.Pods.In(ref.Namespace); len(pods) > 0; {
-			key := controllerKeyOf(pods[0])
-			end := 1
-			for end < len(pods) && controllerKeyOf(pods[end]) == key {
-				end++
+	return x.pods.Get(ref, func() []*corev1.Pod {
+		var pods []*corev1.Pod
+		for _, obj := range x.state.Below(ref) {
+			if pod, isPod := obj.(*corev1.Pod); isPod && slices.Contains(x.Workloads(pod), ref) {
+				pods = append(pods, pod)
 			}
-			for _, owner := range x.Workloads(pods[0]) {
-				runs[owner] = append(runs[owner], pods[:end])
-			}
-			pods = pods[end:]
 		}
-		return runs
-	})[ref]
+		slices.SortFunc(pods, func(a, b *corev1.Pod) int {
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		})
+		return pods
+	})
 }
 
 // Children returns the controllers that ref controls, with only custom owners in between. A
 // controller of a known kind has only those of the kind that it makes, so no cycle of owners is followed.
 func (x *Index) Children(ref report.Ref) []cluster.Object {
-	return x.children.Get(ref.Namespace, func() map[report.Ref][]cluster.Object {
-		children := map[report.Ref][]cluster.Object{}
+	return x.children.Get(ref, func() []cluster.Object {
+		below := x.state.Below(ref)
+		var children []cluster.Object
 		for _, kind := range Kinds() {
-			for _, child := range x.state.List(kind.GroupKind(), ref.Namespace) {
-				for _, owner := range x.state.Workloads(child) {
-					obj := x.state.Get(owner)
-					if makes := cluster.SpecOf(obj).Makes; makes == nil || makes == kind {
-						children[owner] = append(children[owner], child)
-					}
-					if cluster.KindOf(obj) != nil {
-						break
-					}
-				}
-			}
+			ofKind := lists.Filter(below, func(obj cluster.Object) bool { return cluster.KindOf(obj) == kind && x.isChild(obj, ref) })
+			slices.SortFunc(ofKind, func(a, b cluster.Object) int { return cluster.CompareRefs(cluster.RefOf(a), cluster.RefOf(b)) })
+			children = append(children, ofKind...)
 		}
 		return children
-	})[ref]
+	})
+}
+
+func (x *Index) isChild(child cluster.Object, ref report.Ref) bool {
+	for _, owner := range x.state.Workloads(child) {
+		obj := x.state.Get(owner)
+		if owner == ref {
+			makes := cluster.SpecOf(obj).Makes
+			return makes == nil || makes == cluster.KindOf(child)
+		}
+		if cluster.KindOf(obj) != nil {
+			break
+		}
+	}
+	return false
 }
 
 // Replicas counts a workload's pods.
@@ -132,11 +135,11 @@ type Replicas struct {
 
 // Replicas counts the pods of ref, which may be a pod, a controller or a custom owner.
 func (x *Index) Replicas(ref report.Ref) Replicas {
-	var count Replicas
-	for _, run := range x.runsOf(ref) {
-		count.Active += lists.Count(run, cluster.Active)
-		count.Waiting += lists.Count(run, cluster.Waiting)
-		count.Ready += lists.Count(run, x.state.Serving)
+	pods := x.podsOf(ref)
+	count := Replicas{
+		Active:  lists.Count(pods, cluster.Active),
+		Waiting: lists.Count(pods, cluster.Waiting),
+		Ready:   lists.Count(pods, x.state.Serving),
 	}
 	if !x.state.Knows(cluster.Pod, ref.Namespace) {
 		count.Ready = max(count.Ready, cluster.StatusOf(x.state.Get(ref)).Ready)

@@ -9,12 +9,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	daemonutil "k8s.io/kubernetes/pkg/controller/daemon/util"
 	deploymentutil "k8s.io/kubernetes/pkg/controller/deployment/util"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -57,12 +57,7 @@ func RolloutOf(state *cluster.State, ref report.Ref) (Rollout, bool) {
 
 func (r *Rollout) addReplicaSets(state *cluster.State, owner cluster.Object) {
 	spec := cluster.SpecOf(owner)
-	var sets []*appsv1.ReplicaSet
-	for _, set := range state.ReplicaSets.In(owner.GetNamespace()) {
-		if metav1.IsControlledBy(set, owner) {
-			sets = append(sets, set)
-		}
-	}
+	sets := cluster.ControlledBy[*appsv1.ReplicaSet](state, owner)
 	current := CurrentReplicaSet(owner, sets)
 	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int {
 		return cmp.Or(cmp.Compare(RevisionNumber(b), RevisionNumber(a)), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
@@ -167,11 +162,5 @@ func Outdated(owner cluster.Object, pod *corev1.Pod) bool {
 
 // UnfinishedPods returns the pods that owner itself controls and that still take room.
 func UnfinishedPods(state *cluster.State, owner cluster.Object) []*corev1.Pod {
-	var pods []*corev1.Pod
-	for _, pod := range state.Pods.In(owner.GetNamespace()) {
-		if metav1.IsControlledBy(pod, owner) && !cluster.Finished(pod) {
-			pods = append(pods, pod)
-		}
-	}
-	return pods
+	return lists.Except(cluster.ControlledBy[*corev1.Pod](state, owner), cluster.Finished)
 }

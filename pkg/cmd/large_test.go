@@ -49,7 +49,7 @@ func TestOneCauseOfManyWorkloadsHasOnePlan(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			screen := fixture.Run(t, "why -A --snapshot "+expanded(t, shortform.Cluster, tc.cluster)).Stdout
-			placesAll := strings.Contains(screen, fmt.Sprintf("plan places %d of %[1]d missing pods", workloads))
+			placesAll := strings.Contains(screen, fmt.Sprintf("plan would place %d of %[1]d missing pods", workloads))
 			if !placesAll || strings.Contains(screen, fmt.Sprintf("\n  %d. ", tc.maxSteps+1)) {
 				t.Errorf("want all pods placed in at most %d steps:\n%s", tc.maxSteps, screen)
 			}
@@ -83,5 +83,53 @@ func TestCheckAuditsOnlyWhatTheChangeCanTouch(t *testing.T) {
 		if lists.Count(r.Findings, func(f report.Finding) bool { return f.Objects[0].Namespace == "other" }) > 0 {
 			t.Errorf("%d replicas: a bystander is blamed in %+v", replicas, r.Findings)
 		}
+	}
+}
+
+// lostZone has 120 nodes, of which those of zone c are down. Each workload has lost a pod there.
+func lostZone(workloads int, template string) string {
+	return many(40, "{kind: Node, name: a#, zone: a}") + many(40, "{kind: Node, name: b#, zone: b}") +
+		many(40, "{kind: Node, name: c#, zone: c, down: true}") +
+		many(workloads, "{kind: Deployment, name: w#, pods: [a#, b#, pending], template: {"+template+"}}")
+}
+
+func TestALargeIncidentIsNotCutShort(t *testing.T) {
+	file := expanded(t, shortform.Cluster, lostZone(40, "requests: {cpu: 100m}, spread: {by: zone}"))
+	for _, question := range []string{"why -A", "why -A --without zone/b"} {
+		for _, gap := range decodedReport(t, question+" --snapshot "+file).Gaps {
+			if gap.Subject != report.GapSimulation && gap.Subject != report.GapChance && gap.Subject != "nodes" {
+				t.Errorf("%s: %+v", question, gap)
+			}
+		}
+	}
+}
+
+func TestTheOtherWayToDeletingNodesCountsEveryWorkload(t *testing.T) {
+	const workloads = 40
+	file := expanded(t, shortform.Cluster, lostZone(workloads, "requests: {cpu: 100m}, spread: {by: zone}"))
+	plan := decodedReport(t, "why -A --snapshot "+file).Plan
+	if plan == nil || plan.Places != workloads {
+		t.Fatalf("plan: %+v", plan)
+	}
+	if costs := strings.Join(plan.Steps[0].Costs, " "); !strings.Contains(costs, fmt.Sprintf("and %d more", workloads-3)) {
+		t.Errorf("not every workload is counted: %s", costs)
+	}
+}
+
+func TestNodesAreFoundForAllOfALargeStatefulSet(t *testing.T) {
+	const replicas, podsPerNode, nodes = 2000, 40, 3
+	file := expanded(t, shortform.Cluster, many(nodes, "{kind: Node, name: n#}")+
+		"- {kind: StatefulSet, name: db, spec: {replicas: 0}, template: {requests: {cpu: 100m}}}")
+	r := decodedReport(t, fmt.Sprintf("why sts/db --replicas %d --snapshot %s", replicas, file))
+	added := 0
+	for _, pod := range r.Pods {
+		for _, fix := range lists.First(pod.Fixes, 1) {
+			for _, more := range fix.AddNodes {
+				added += more.Count
+			}
+		}
+	}
+	if want := replicas/podsPerNode - nodes; added != want {
+		t.Errorf("the first fix adds %d nodes, want %d", added, want)
 	}
 }

@@ -13,9 +13,12 @@ import (
 type Sequence []Action
 
 func (s Sequence) Play(ctx context.Context, w *whatif.World) error {
+	// Each pause has all that waits tried again, so a long sequence pauses only between batches.
+	const maxPauses = 8
+	batch := 1 + len(s)/(2*maxPauses)
 	for i, action := range s {
 		// Commands may be pasted at once, or one by one.
-		if i > 0 && w.Chance().FlipCoin() {
+		if i > 0 && i%batch == 0 && w.Chance().FlipCoin() {
 			if err := w.Settle(ctx); err != nil {
 				return err
 			}

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	apiadmission "k8s.io/apiserver/pkg/admission"
 	utilfeature "k8s.io/apiserver/pkg/util/feature"
 	podutil "k8s.io/kubernetes/pkg/api/pod"
@@ -22,7 +23,6 @@ import (
 	psapolicy "k8s.io/pod-security-admission/policy"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
 
 // Admit returns a copy of a new pod as a State would hold it, and why the server would refuse
@@ -40,7 +40,7 @@ func Admit(ctx context.Context, state *cluster.State, pod *corev1.Pod) (*corev1.
 
 // AdmitNext is Admit for a controller's next pod, which is judged only after the injection.
 func AdmitNext(ctx context.Context, state *cluster.State, owner cluster.Object, in Injection) (*corev1.Pod, error) {
-	pod, err := mutate(ctx, state, workload.PodOf(owner))
+	pod, err := in.withoutWebhooks(ctx, state, owner)
 	pod = in.into(owner, pod)
 	if err != nil {
 		return pod, err
@@ -64,7 +64,6 @@ func mutate(ctx context.Context, state *cluster.State, pod *corev1.Pod) (*corev1
 		return pod, err
 	}
 	internal := converted.(*core.Pod)
-	incomplete := validateCreation(internal)
 
 	// Every step runs even after a refusal, because callers also use a refused pod, and need its defaults.
 	limitsErr := applyLimitRanges(state, internal)
@@ -72,7 +71,7 @@ func mutate(ctx context.Context, state *cluster.State, pod *corev1.Pod) (*corev1
 	pluginsErr := applyPlugins(ctx, state, internal)
 	refusal := cmp.Or(limitsErr, accountErr, pluginsErr)
 	podutil.DefaultPodLevelResources(internal)
-	if errs := beyond(validateCreation(internal), incomplete); refusal == nil && len(errs) > 0 {
+	if errs := invalidatedBy(internal, pod); refusal == nil && len(errs) > 0 {
 		refusal = fmt.Errorf("invalid once its defaults are filled in: %w", errs.ToAggregate())
 	}
 	admitted := &corev1.Pod{}
@@ -92,6 +91,16 @@ func mutate(ctx context.Context, state *cluster.State, pod *corev1.Pod) (*corev1
 	}
 	cluster.Prune(admitted)
 	return admitted, refusal
+}
+
+// invalidatedBy returns what is wrong with a mutated pod, and was not with the pod before.
+func invalidatedBy(mutated *core.Pod, before *corev1.Pod) field.ErrorList {
+	errs := validateCreation(mutated)
+	if len(errs) == 0 {
+		return nil
+	}
+	converted, _ := internalOf(before) // it has converted once already
+	return beyond(errs, validateCreation(converted.(*core.Pod)))
 }
 
 // judge runs the plugins that only validate.

@@ -27,6 +27,10 @@ type Injection struct {
 	// seen is a pod that the server let in. It was made from template, and would be like expected without webhooks.
 	seen, template, expected *corev1.Pod
 	labels                   labels.Set
+	// owner and state are those that expected was made of, and refusal is what mutate said against it.
+	owner   cluster.Object
+	state   *cluster.State
+	refusal error
 	// sameTemplate is set when seen is known to come from this very template. Otherwise a difference may be
 	// an old template's, and only whole containers are taken for injected.
 	sameTemplate bool
@@ -50,8 +54,9 @@ func InjectionIn(ctx context.Context, state *cluster.State, owner cluster.Object
 	}
 	in.template = workload.PodOf(owner)
 	in.limited = in.limited || in.seen.Annotations[cluster.LimitRangerAnnotation] != ""
-	// What admission adds matters here, not whether it would refuse.
-	in.expected, _ = mutate(ctx, state, in.template)
+	in.owner = owner
+	in.state = state
+	in.expected, in.refusal = mutate(ctx, state, in.template)
 
 	// A label that only some pods have was put there later, as an operator marks its leader.
 	in.labels = workload.SharedLabels(in.seen)
@@ -61,6 +66,14 @@ func InjectionIn(ctx context.Context, state *cluster.State, owner cluster.Object
 			slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Labels[key] != value })
 	})
 	return in
+}
+
+// withoutWebhooks returns owner's next pod as the built-in plugins leave it.
+func (in Injection) withoutWebhooks(ctx context.Context, state *cluster.State, owner cluster.Object) (*corev1.Pod, error) {
+	if in.owner == owner && in.state == state {
+		return in.expected, in.refusal
+	}
+	return mutate(ctx, state, workload.PodOf(owner))
 }
 
 // mayBeResized reports whether the pod's spec has changed since it was admitted, as a resize in place changes it.

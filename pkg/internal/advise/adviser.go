@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -23,6 +24,7 @@ type Adviser struct {
 	groups map[*diagnose.Diagnosis]*group
 	// scratch is the settled cluster without what a simulation remembers, which a search has no use for.
 	scratch *whatif.World
+	probes  *probes
 }
 
 // group is some alike waiting pods, and what has been tried for them.
@@ -34,8 +36,6 @@ type group struct {
 	searched, proven bool
 	// due is set while its fixes are yet to be searched for, and advised once they have been.
 	due, advised bool
-	// countsDeadNodes is set once a plan has seen that dead Nodes keep its pods waiting, through a spread rule.
-	countsDeadNodes bool
 	// passedOver is set if a plan tried nothing for it, since nothing had helped others with its cause.
 	passedOver bool
 	candidates []candidate
@@ -70,7 +70,7 @@ func (a *Adviser) group(d *diagnose.Diagnosis) *group {
 // KeepSample frees those of a workload's rejected nodes that no search will need.
 func (a *Adviser) KeepSample(w *diagnose.Workload) {
 	for _, d := range w.Waiting {
-		a.group(d).KeepSample(maxNodesChanged + 1)
+		a.group(d).KeepSample(obstacle.SampledNodes)
 	}
 }
 
@@ -79,14 +79,17 @@ func (a *Adviser) For(d *diagnose.Diagnosis) Advice { return a.group(d).advice }
 
 // SearchNamed picks the diagnoses of workloads that were named whose fixes are worth the effort. Some always are.
 func (a *Adviser) SearchNamed(workloads ...*diagnose.Workload) {
-	a.pickSearches(minSearches, workloads)
+	if !a.pickSearches(minSearches, workloads) {
+		a.exam.Gap(report.GapFixes, "too many pods are Pending to search for a fix for each; ask about one workload to see its fixes")
+	}
 }
 
-// SearchFound is SearchNamed for the workloads that a triage found. In a large cluster none may be worth it.
+// SearchFound is SearchNamed for the workloads that a triage found. In a large incident none may be worth it, and
+// nothing is missing then: the Plan is the answer for all of them, and works by cause.
 func (a *Adviser) SearchFound(workloads ...*diagnose.Workload) { a.pickSearches(0, workloads) }
 
-// pickSearches takes the first diagnosis of each cause before any second.
-func (a *Adviser) pickSearches(atLeast int, workloads []*diagnose.Workload) {
+// pickSearches takes the first diagnosis of each cause before any second. It reports whether each cause has one.
+func (a *Adviser) pickSearches(atLeast int, workloads []*diagnose.Workload) bool {
 	var leading, following []*diagnose.Diagnosis
 	for _, w := range workloads {
 		for _, alike := range w.Causes() {
@@ -99,9 +102,6 @@ func (a *Adviser) pickSearches(atLeast int, workloads []*diagnose.Workload) {
 	all := slices.Concat(leading, following)
 	costOfEach := max(a.exam.State.Nodes.Len()*len(all), 1)
 	searches := max(min(searchesEffort/costOfEach, maxSearches), atLeast)
-	if searches < len(leading) {
-		a.exam.Gap(report.GapFixes, "too many pods are Pending to search for a fix for each; ask about one workload to see its fixes")
-	}
 	for i, d := range all {
 		g := a.group(d)
 		if i < searches {
@@ -110,6 +110,7 @@ func (a *Adviser) pickSearches(atLeast int, workloads []*diagnose.Workload) {
 			g.advice.NoFix = "no fix was searched for; ask about this pod"
 		}
 	}
+	return searches >= len(leading)
 }
 
 // search finds a group's fixes, if it was picked and that has not been done.

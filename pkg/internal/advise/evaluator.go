@@ -26,6 +26,8 @@ type evaluator struct {
 	held  map[report.Ref]int
 	base  *whatif.World
 	start attempt
+	// probes are those of base.
+	probes *probes
 	// effort is what may still be spent on improving an attempt.
 	effort whatif.Effort
 	prover *prove.Prover
@@ -45,13 +47,25 @@ func (a *Adviser) newEvaluator(ctx context.Context, groups ...*group) (*evaluato
 	if err != nil {
 		return nil, err
 	}
+	if a.probes == nil {
+		a.probes = &probes{world: base}
+	}
 	eval := &evaluator{
 		exam: a.exam, groups: groups, held: map[report.Ref]int{}, base: base, effort: prove.SearchEffort,
-		prover: prove.NewThorough(base),
+		prover: prove.NewThorough(base), probes: a.probes,
 	}
 	eval.rootOwners = lists.Distinct(lists.Map(groups, func(g *group) report.Ref { return g.rootOwner }))
 	eval.start = eval.outcome(base)
+	// However many pods are missing, a search may find nodes for them, and play that once more from the start.
+	eval.effort = max(eval.effort, 2*prove.PlacingEffort(eval.allMissing()))
 	return eval, nil
+}
+
+func (eval *evaluator) allMissing() (pods int) {
+	for _, rootOwner := range eval.rootOwners {
+		pods += eval.missing(rootOwner)
+	}
+	return pods
 }
 
 func (eval *evaluator) outcome(w *whatif.World) attempt {

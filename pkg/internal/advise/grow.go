@@ -115,13 +115,13 @@ func scarceNodesFirst(ctx context.Context, eval *evaluator, grown attempt) []ste
 	if len(eval.rootOwners) < 2 || lists.Count(grown.steps, step.addsNodes) < 2 {
 		return grown.steps
 	}
+	inGrown := &probes{world: grown.world}
 	takers := map[action.AddNodes]int{}
 	for _, s := range lists.Filter(grown.steps, step.addsNodes) {
 		nodes, _ := s.newNodes()
-		fits := probe(ctx, grown.world, nodes)
 		takers[nodes] = lists.Count(eval.rootOwners, func(rootOwner report.Ref) bool {
 			pods := grown.index.Active(rootOwner)
-			return len(pods) > 0 && fits(newest(pods))
+			return len(pods) > 0 && inGrown.fits(ctx, nodes, newest(pods))
 		})
 	}
 	return slices.SortedStableFunc(slices.Values(grown.steps), func(a, b step) int {
@@ -183,18 +183,15 @@ func sameShape(a, b action.AddNodes) bool {
 
 // usefulShapes lists the kinds of node that a pod which still waits would fit, and counts the pods that such lack.
 func usefulShapes(ctx context.Context, eval *evaluator, current attempt) (useful []action.AddNodes, missing int) {
-	probes := map[action.AddNodes]func(*corev1.Pod) bool{}
+	inCurrent := &probes{world: current.world}
 	for _, g := range lists.DistinctBy(eval.groups, func(g *group) report.Ref { return g.rootOwner }) {
 		if current.replicas[g.rootOwner].Waiting == 0 {
 			continue
 		}
 		pod := newest(lists.Filter(current.index.Pods(g.rootOwner), cluster.Waiting))
 		known := len(useful)
-		for _, shape := range g.models.shapes(ctx, eval.base, g.Pods[0]) {
-			if probes[shape] == nil {
-				probes[shape] = probe(ctx, current.world, shape)
-			}
-			if probes[shape](pod) {
+		for _, shape := range g.models.shapes(ctx, eval.probes, g.Pods[0]) {
+			if inCurrent.fits(ctx, shape, pod) {
 				useful = append(useful, shape)
 			}
 		}

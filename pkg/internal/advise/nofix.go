@@ -133,7 +133,7 @@ func moreNodesFail(ctx context.Context, eval *evaluator) bool {
 		if g.models.cutShort {
 			return false
 		}
-		shapes = lists.Distinct(shapes, g.models.shapes(ctx, eval.base, g.Pods[0]))
+		shapes = lists.Distinct(shapes, g.models.shapes(ctx, eval.probes, g.Pods[0]))
 	}
 	return len(shapes) > 0 && eval.try(ctx, withNodes(nil, shapes, 1)).places == 0
 }

@@ -51,7 +51,7 @@ func (a *Adviser) Plan(
 	if err != nil {
 		return nil, err
 	}
-	eval.effort = prove.PlanEffort(len(groups) + len(held))
+	eval.effort = max(eval.effort, prove.PlanEffort(len(groups)+len(held)))
 	plan := planner{adviser: a, eval: eval, down: down}
 	steps, err := plan.release(ctx, held)
 	if err != nil {

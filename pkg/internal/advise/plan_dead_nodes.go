@@ -7,6 +7,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -32,7 +33,7 @@ func (plan planner) keepingNodes(ctx context.Context, released []step, best atte
 	var changeable []report.Ref
 	for _, g := range eval.groups {
 		// The scheduler's default constraints are in no template.
-		if g.countsDeadNodes && len(g.Pods[0].Spec.TopologySpreadConstraints) > 0 {
+		if g.countsDeadNodes() && eval.gain(best, g.rootOwner) > 0 && len(g.Pods[0].Spec.TopologySpreadConstraints) > 0 {
 			changeable = append(changeable, g.rootOwner)
 		}
 	}
@@ -57,6 +58,13 @@ func (plan planner) keepingNodes(ctx context.Context, released []step, best atte
 		}
 	}
 	return withOtherWay(best, changeable)
+}
+
+// countsDeadNodes reports whether dead Nodes keep the group's pods off some node, through a spread rule.
+func (g *group) countsDeadNodes() bool {
+	return slices.ContainsFunc(g.Rejected, func(alike []obstacle.RejectedNode) bool {
+		return slices.ContainsFunc(alike[0].Obstacles, obstacle.Obstacle.CountsDeadNodes)
+	})
 }
 
 func withOtherWay(result attempt, changeable []report.Ref) attempt {

@@ -128,12 +128,11 @@ func (plan planner) uselessSteps(ctx context.Context, best attempt) (useless []s
 		return nil
 	}
 	var beyondNodes []report.Ref
-	var probes lists.Cache[action.AddNodes, func(*corev1.Pod) bool]
 	for _, g := range eval.groups {
 		fits := func(shape action.AddNodes) bool {
-			return probes.Get(shape, func() func(*corev1.Pod) bool { return probe(ctx, eval.base, shape) })(g.Pods[0])
+			return eval.probes.fits(ctx, shape, g.Pods[0])
 		}
-		shapes := g.models.shapes(ctx, eval.base, g.Pods[0])
+		shapes := g.models.shapes(ctx, eval.probes, g.Pods[0])
 		if eval.gain(best, g.rootOwner) > 0 && len(shapes) > 0 && !g.models.cutShort && !slices.ContainsFunc(shapes, fits) {
 			beyondNodes = append(beyondNodes, g.rootOwner)
 		}

@@ -29,13 +29,11 @@ func (plan planner) addGentleSteps(ctx context.Context, steps []step) []step {
 	})
 	for _, members := range plan.byCause(groups) {
 		fruitless := 0
-		for i, g := range members {
+		for _, g := range members {
 			if fruitless == sampled {
-				g.countsDeadNodes = members[i-1].countsDeadNodes
-				continue
+				break
 			}
 			found := lists.Filter(plan.adviser.seek(ctx, plan.eval, g, gentle), plan.allows)
-			g.countsDeadNodes = slices.ContainsFunc(found, func(c candidate) bool { return c.has(obstacle.DeleteDeadNodes) })
 			known := len(steps)
 			if len(found) > 0 {
 				steps = plan.with(steps, g, widest(found))

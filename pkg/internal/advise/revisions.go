@@ -6,6 +6,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
@@ -38,8 +39,11 @@ func separateRevisions(state *cluster.State, rootOwner report.Ref, old, edited *
 			continue
 		}
 		// A selector that takes in other workloads on purpose, such as a canary, would lose them.
-		counted := selectors.New(state).Matching(rootOwner.Namespace, selectors.Parse(constraint.LabelSelector))
-		if lists.Every(counted, func(pod *corev1.Pod) bool { return state.RootOwner(pod) == rootOwner }) {
+		selector := selectors.Parse(constraint.LabelSelector)
+		isOthers := func(pod *corev1.Pod) bool {
+			return selector.Matches(labels.Set(pod.Labels)) && state.RootOwner(pod) != rootOwner
+		}
+		if !slices.ContainsFunc(state.Pods.In(rootOwner.Namespace), isOthers) {
 			constraint.MatchLabelKeys = keys
 			added = true
 		}

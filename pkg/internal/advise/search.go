@@ -55,7 +55,7 @@ func (a *Adviser) seek(ctx context.Context, eval *evaluator, g *group, wanted fu
 		s.clear(ctx, a.scratch, g.Pods[0], nodes)
 	}
 	s.found = append(s.found, poolCandidates(ctx, eval, g, *s)...)
-	shapes := g.models.shapes(ctx, a.scratch, g.Pods[0])
+	shapes := g.models.shapes(ctx, eval.probes, g.Pods[0])
 	for _, shape := range shapes {
 		w := a.scratch.Fork()
 		if names, err := w.Cloud().AddNodes(shape.Like, 1, shape.Zone); err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
 
@@ -119,11 +120,11 @@ func largeEnough(node obstacle.RejectedNode) bool {
 }
 
 // shapes lists the kinds of node that are worth adding. If the pod would fit none of the likely ones, it tries all.
-func (m *nodeModels) shapes(ctx context.Context, w *whatif.World, pod *corev1.Pod) []action.AddNodes {
+func (m *nodeModels) shapes(ctx context.Context, probes *probes, pod *corev1.Pod) []action.AddNodes {
 	if m.known != nil {
 		return m.known
 	}
-	fits := func(shape action.AddNodes) bool { return probe(ctx, w, shape)(pod) }
+	fits := func(shape action.AddNodes) bool { return probes.fits(ctx, shape, pod) }
 	m.known = append([]action.AddNodes{}, lists.OrElse(m.meant, m.nearest)...)
 	if !slices.ContainsFunc(m.known, fits) {
 		fitting := lists.Filter(m.others, fits)
@@ -132,9 +133,26 @@ func (m *nodeModels) shapes(ctx context.Context, w *whatif.World, pod *corev1.Po
 	return m.known
 }
 
-// probe returns a test of whether a pod would fit a new node of that shape.
-func probe(ctx context.Context, world *whatif.World, shape action.AddNodes) func(*corev1.Pod) bool {
-	w := world.Fork()
-	names, err := w.Cloud().AddNodes(shape.Like, 1, shape.Zone)
-	return func(pod *corev1.Pod) bool { return err == nil && w.Scheduler().Check(ctx, pod, names[0]).Feasible() }
+// probes tells whether pods would fit a new node in one World, which must not change.
+type probes struct {
+	world *whatif.World
+	tried lists.Cache[action.AddNodes, probe]
+}
+
+// probe is a scheduler with one more node. It is the zero value if no such node can be added.
+type probe struct {
+	scheduler *scheduling.Scheduler
+	node      string
+}
+
+func (p *probes) fits(ctx context.Context, shape action.AddNodes, pod *corev1.Pod) bool {
+	added := p.tried.Get(shape, func() probe {
+		w := p.world.Fork()
+		names, err := w.Cloud().AddNodes(shape.Like, 1, shape.Zone)
+		if err != nil {
+			return probe{}
+		}
+		return probe{w.Scheduler(), names[0]}
+	})
+	return added.scheduler != nil && added.scheduler.Check(ctx, pod, added.node).Feasible()
 }

@@ -3,33 +3,52 @@ package advise
 import (
 	"context"
 	"slices"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
 
 // trim removes the steps and nodes that turn out not to be needed: as many pods land without them, with no more harm.
 func trim(ctx context.Context, eval *evaluator, best attempt) attempt {
 	long := len(best.steps) >= manyGroups
+	// A node too many costs little, and each count that is tried plays a large incident again.
+	keptBack := max(eval.effort-prove.TrimEffort, 0)
 	for i, s := range slices.Backward(best.steps) {
-		// To play a long plan again for each workload's own step would take the square of their number.
-		if long && s.forOneWorkload() && eval.gain(best, s.onlyFor) > 0 {
+		switch {
+		case s.addsNodes():
+			best = withFewerNodes(ctx, eval, best, i, keptBack)
+		case long && s.forOneWorkload() && eval.gain(best, s.onlyFor) > 0:
+			// To play a long plan again for each workload's own step would take the square of their number.
+		case eval.effort > 0:
+			if shorter, asGood := eval.tryInstead(ctx, slices.Delete(slices.Clone(best.steps), i, i+1), best); asGood {
+				best = shorter
+			}
+		}
+	}
+	return best
+}
+
+// withFewerNodes lowers the count of one step, without spending the effort that is kept back. grow seldom adds many too
+// many, so it starts with one fewer, and takes twice as many each time that works.
+func withFewerNodes(ctx context.Context, eval *evaluator, best attempt, at int, keptBack whatif.Effort) attempt {
+	nodes, _ := best.steps[at].newNodes()
+	tooFew := -1
+	for cut := 1; nodes.Count > tooFew+1 && eval.effort-keptBack > prove.PlacingEffort(best.places); {
+		fewer := nodes
+		fewer.Count = max(nodes.Count-cut, tooFew+1)
+		steps := slices.Delete(slices.Clone(best.steps), at, at+1)
+		if fewer.Count > 0 {
+			steps = slices.Insert(steps, at, adding(fewer))
+		}
+		smaller, asGood := eval.tryInstead(ctx, steps, best)
+		if !asGood {
+			tooFew = fewer.Count
+			cut = 1
 			continue
 		}
-		// This is a binary search for the count of nodes. Any other step has the count 1 or 0.
-		nodes, _ := s.newNodes()
-		low := 0
-		high := max(nodes.Count, 1)
-		for low < high && eval.effort > 0 {
-			nodes.Count = (low + high) / 2
-			steps := slices.Delete(slices.Clone(best.steps), i, i+1)
-			if nodes.Count > 0 {
-				steps = slices.Insert(steps, i, adding(nodes))
-			}
-			if smaller, asGood := eval.tryInstead(ctx, steps, best); asGood {
-				best = smaller
-				high = nodes.Count
-			} else {
-				low = nodes.Count + 1
-			}
-		}
+		best = smaller
+		nodes = fewer
+		cut *= 2
 	}
 	return best
 }

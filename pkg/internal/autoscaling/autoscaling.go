@@ -25,6 +25,8 @@ type Autoscalers struct {
 	labelValues func() map[string][]string
 	ownPods     func() map[provider.Autoscaler][]*corev1.Pod
 	templates   lists.Cache[templateKey, []*corev1.Node]
+
+	daemonPods lists.Cache[daemonOnNode, *corev1.Pod]
 }
 
 // New returns the autoscalers of a State that will not change, in constant time.
@@ -36,6 +38,7 @@ func New(origin *cluster.State) *Autoscalers {
 		flags:       sync.OnceValue(func() provider.Flags { return flagsOf(origin) }),
 		labelValues: sync.OnceValue(func() map[string][]string { return labelValues(origin) }),
 		ownPods:     sync.OnceValue(func() map[provider.Autoscaler][]*corev1.Pod { return ownPods(origin) }),
+		daemonPods:  lists.Cache[daemonOnNode, *corev1.Pod]{Limit: daemonPodsKept},
 	}
 }
 

@@ -176,7 +176,7 @@ func (g nodeGroup) suitedNode(state *cluster.State, pod *corev1.Pod, asked Requi
 			node.Labels[r.Key] = r.Values[0]
 		}
 	}
-	pods := append(DaemonPods(state, node), pod)
+	pods := append(g.all.DaemonPods(state, node), pod)
 	size := requestsOf(pods...)
 	size[corev1.ResourcePods] = int64(len(pods))
 	node.Status.Capacity = size.list()

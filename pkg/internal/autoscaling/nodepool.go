@@ -16,7 +16,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -169,7 +168,7 @@ func (p nodePool) unseen(key string, need Requirements) bool {
 // size makes the node the smallest machine that holds the pod and the DaemonSets within the limits. If there is
 // none, it is the smallest that holds them, or else the largest.
 func (p nodePool) size(s Situation, node *corev1.Node, pod *corev1.Pod, proposal Proposal) []Reason {
-	daemons := requestsOf(DaemonPods(s.State, node)...)
+	daemons := requestsOf(p.all.DaemonPods(s.State, node)...)
 	need := requestsOf(pod)
 	need.add(daemons)
 	types := p.catalogue(s.State, proposal.requirements, need)
@@ -206,16 +205,6 @@ func (p nodePool) size(s Situation, node *corev1.Node, pod *corev1.Pod, proposal
 		all[len(all)-1].fit(node)
 	}
 	return lists.OrElse(reasons, []Reason{{NoMachine{}, assumed}})
-}
-
-// DaemonPods returns the pods that DaemonSets would put on a new node.
-func DaemonPods(state *cluster.State, node *corev1.Node) (pods []*corev1.Pod) {
-	for set := range state.DaemonSets.All() {
-		if starts, _ := workload.DaemonRuns(set, node); starts && set.DeletionTimestamp == nil {
-			pods = append(pods, workload.PodOf(set))
-		}
-	}
-	return pods
 }
 
 // Enlarged returns a node of the proposal as the smallest machine that holds the pods, or nil. Karpenter chooses the

@@ -16,8 +16,14 @@ const auditedWhole = 1000
 func (c *change) narrowAudit(before, after *outcome) {
 	was := before.played.State
 	is := after.played.State
+	if was.Pods.Len() <= auditedWhole {
+		return
+	}
+	// A remedy for any other workload would be for a weakness that this change has at most uncovered.
+	before.played.Advised = sets.New(c.changed...)
+	after.played.Advised = before.played.Advised
 	// What takes room may take it from the replacements of any pod.
-	if was.Pods.Len() <= auditedWhole || len(c.respecified) > 0 || is.Pods.Len() > was.Pods.Len() {
+	if len(c.respecified) > 0 || is.Pods.Len() > was.Pods.Len() {
 		return
 	}
 	touched := sets.New[string]()

@@ -105,7 +105,7 @@ func (e *Examiner) diagnose(ctx context.Context, w *whatif.World, pods []*corev1
 	e.explained += len(d.Decision.Nodes)
 	d.Decision.Nodes = w.Cloud().WithoutMadeUp(d.Decision.Nodes)
 	d.Verdict = d.verdict(e.WhatIf != nil)
-	d.Rejected = d.Inspector.Rejected(d.Decision.Nodes)
+	d.Rejected = e.rejected(d)
 	d.summary = summarise(d.Rejected)
 	if w == e.World && e.WhatIf == nil && len(d.UnreadInputs) == 0 && len(d.Decision.Nodes) > 0 {
 		d.Disputed = disputed(schedulerMessage(pod), d.Decision, e.State.Nodes.Len())
@@ -116,17 +116,33 @@ func (e *Examiner) diagnose(ctx context.Context, w *whatif.World, pods []*corev1
 		d.Disputed = ""
 		d.NoScheduler = ""
 	} else if d.Verdict == report.VerdictUnschedulable && d.Refusal() == nil {
-		for node := range d.Nodes() {
-			if cluster.Down(node.Node) && !node.Has(obstacle.Labels, obstacle.Taint, obstacle.Volume) && d.couldUse(node.Node) {
-				d.DownNodes = append(d.DownNodes, node.Node)
-			}
-			if Unfit(node.Node) && !node.Has(obstacle.Labels, obstacle.Taint, obstacle.Volume, obstacle.Resources) {
-				d.UnfitNodes = append(d.UnfitNodes, node.Name())
-			}
-		}
+		d.findUnusableNodes()
 	}
 	d.Outage = e.outageBehind(d)
 	return d, nil
+}
+
+func (e *Examiner) rejected(d *Diagnosis) [][]obstacle.RejectedNode {
+	if e.ShowsNodes {
+		return d.Inspector.Rejected(d.Decision.Nodes)
+	}
+	return d.Inspector.RejectedSample(d.Decision.Nodes, &e.nodeKinds)
+}
+
+// findUnusableNodes fills in DownNodes and UnfitNodes.
+func (d *Diagnosis) findUnusableNodes() {
+	for rejected := range d.Nodes() {
+		if rejected.Has(obstacle.Labels, obstacle.Taint, obstacle.Volume) {
+			continue
+		}
+		// Those that a node stands for are as large as it is, and down if it is.
+		if cluster.Down(rejected.Node) && d.couldUse(rejected.Node) {
+			d.DownNodes = append(d.DownNodes, rejected.All()...)
+		}
+		if !rejected.Has(obstacle.Resources) {
+			d.UnfitNodes = append(d.UnfitNodes, cluster.Names(lists.Filter(rejected.All(), Unfit))...)
+		}
+	}
 }
 
 func (d *Diagnosis) verdict(supposed bool) report.Verdict {

@@ -24,8 +24,9 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// explainBudget bounds the node checks spent on evidence. Pods beyond it get only a verdict.
-const explainBudget = 300_000
+// explainBudget bounds the node checks spent on evidence. It covers 10,000 kinds of waiting pod on 1,000 nodes. Pods
+// beyond it get only a verdict.
+const explainBudget = 10_000_000
 
 // Examiner diagnoses the pods of one World, and holds what their diagnoses share.
 type Examiner struct {
@@ -42,12 +43,15 @@ type Examiner struct {
 	WhatIf *report.WhatIf
 	// EveryNode explains also the nodes that a pod rules out by name, however many pods there are.
 	EveryNode bool
+	// ShowsNodes keeps the values of every rejected node, and not only of the nearest that are alike.
+	ShowsNodes bool
 	// AllNodes puts every node in question, and not only those that have a part in what is wrong with some pods.
 	AllNodes bool
 	// Gaps collects what limits the diagnoses.
 	Gaps []report.Gap
 
 	settled, autoscaled *whatif.World
+	nodeKinds           obstacle.NodeKinds
 	explained           int
 	heldPods            int
 	// ofWorkloads and ofServices prove remedies, the first on the settled cluster.

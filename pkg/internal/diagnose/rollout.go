@@ -58,8 +58,10 @@ func needsOldPodGone(ctx context.Context, e *Examiner, d *Diagnosis, rootOwner r
 		return false, nil
 	}
 	distance := map[string]float64{}
-	for node := range d.Nodes() {
-		distance[node.Name()] = node.Distance
+	for rejected := range d.Nodes() {
+		for _, node := range rejected.All() {
+			distance[node.Name] = rejected.Distance
+		}
 	}
 	old = lists.Filter(old, func(pod *corev1.Pod) bool { return distance[pod.Spec.NodeName] > 0 && cluster.Active(pod) })
 	slices.SortStableFunc(old, func(a, b *corev1.Pod) int { return cmp.Compare(distance[a.Spec.NodeName], distance[b.Spec.NodeName]) })

@@ -41,7 +41,7 @@ func summarise(rejected [][]obstacle.RejectedNode) summary {
 		if !node.AsMeantAs(s.closest) || node.Has(obstacle.NodeState, obstacle.Cordon) {
 			continue
 		}
-		s.others += len(alike)
+		s.others += obstacle.CountNodes(alike)
 		for _, other := range lists.First(alike, namedNodes-len(s.otherNames)) {
 			s.otherNames = append(s.otherNames, other.Name())
 		}

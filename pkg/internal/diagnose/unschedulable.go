@@ -175,14 +175,15 @@ func (t *TooLarge) String() string {
 
 // fragmented says how the room that the pod needs is there, but split over nodes, or returns "".
 func fragmented(d *Diagnosis) (text string) {
-	nodes := d.Suitable()
+	suitable := d.Suitable()
+	nodes := lists.FlatMap(suitable, obstacle.RejectedNode.All)
 	if len(nodes) < 2 || len(d.UnreadInputs) > 0 {
 		return ""
 	}
-	for _, name := range lacking(nodes, func(obstacle.Shortage) bool { return true }) {
+	for _, name := range lacking(suitable, func(obstacle.Shortage) bool { return true }) {
 		var total, most int64
 		for _, node := range nodes {
-			free := d.Inspector.Room(node.Node, name).Free
+			free := d.Inspector.Room(node, name).Free
 			total += max(free, 0)
 			most = max(most, free)
 		}

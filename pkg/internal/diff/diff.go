@@ -18,7 +18,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// screenOfEffects is more effects than any screen shows. Beyond it, what has happened leaves no room for what might.
+// screenOfEffects is more effects than any screen shows. Where more have got worse, what has happened is the answer,
+// and no further loss of a zone or a node is supposed.
 const screenOfEffects = 25
 
 // Needs lists what a question about namespace, or with "" about all of them, depends on.
@@ -29,7 +30,7 @@ func Needs(namespace string) []cluster.Need {
 // Ask compares two questions, which have a World each and differ only in their cluster.
 func Ask(ctx context.Context, before, after *question.Question) (*report.Report, error) {
 	c := compare(before.State, after.State, after.Scope.Namespace)
-	incident := len(c.effects) > screenOfEffects
+	incident := lists.Count(c.effects, func(e *effect) bool { return e.Worse }) > screenOfEffects
 	before.NoLosses = incident
 	after.NoLosses = incident
 	was, err := examine(ctx, before)
@@ -41,10 +42,6 @@ func Ask(ctx context.Context, before, after *question.Question) (*report.Report,
 		return nil, err
 	}
 	r := &report.Report{Gaps: is.Gaps}
-	if incident {
-		r.Gaps = append(r.Gaps, report.Gap{Subject: report.GapLosses,
-			Message: "too much is affected to compare what another zone or node loss would do; run `spread`"})
-	}
 	for _, gap := range was.Gaps {
 		if !slices.Contains(is.Gaps, gap) {
 			r.Gaps = append(r.Gaps, report.Gap{Subject: gap.Subject, Message: "in the earlier state: " + gap.Message})

@@ -98,8 +98,7 @@ func (p *lossPlayer) lose(ctx context.Context, node string, loss *report.NodeLos
 	defer p.effort.Meter(p.start)()
 	w := p.start.Fork()
 	w.Cloud().SupposeDoubtful()
-	w.LoseNodes([]string{node})
-	if err := w.Settle(ctx); err != nil {
+	if err := w.LoseOneOfMany(ctx, node); err != nil {
 		return err
 	}
 	loss.Tried++

@@ -220,6 +220,8 @@ type RejectedNode struct {
 	Obstacles []Obstacle
 	// Distance is least for the node that is nearest to fitting.
 	Distance float64
+	// StandsFor holds further nodes with the same obstacles, none of them nearer. Only RejectedSample sets it.
+	StandsFor []*corev1.Node
 }
 
 // First returns the node's first obstacle of any of these classes, or nil.

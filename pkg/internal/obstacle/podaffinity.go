@@ -84,12 +84,9 @@ func matching(sched *scheduling.Scheduler, pod *corev1.Pod, term corev1.PodAffin
 		namespaces = sched.State().Pods.Namespaces()
 	}
 	matches := scheduling.TermMatcher(sched.State(), pod, term)
+	selector := selectors.Parse(term.LabelSelector)
 	for _, namespace := range namespaces {
-		for _, other := range sched.State().Pods.In(namespace) {
-			if other.Spec.NodeName != "" && !cluster.Finished(other) && matches(other) {
-				pods = append(pods, other)
-			}
-		}
+		pods = append(pods, lists.Filter(sched.PodsMatching(namespace, selector), matches)...)
 	}
 	return pods
 }

@@ -30,12 +30,15 @@ func (in *Inspector) Room(node *corev1.Node, name corev1.ResourceName) Shortage 
 	return Shortage{name, in.Requests.Of(name), free, offered}
 }
 
+// share is the part of the need that the node lacks, from 0 to 1.
+func (s Shortage) share() float64 { return 1 - float64(max(s.Free, 0))/float64(max(s.Need, 1)) }
+
 func shortages(in *Inspector, node *corev1.Node, rejection scheduling.Rejection) []Obstacle {
 	return lists.Map(rejection.Lacking(), func(name corev1.ResourceName) Obstacle {
 		s := in.Room(node, name)
 		o := Obstacle{
 			Values: s, Class: Resources, Name: string(name), Cause: report.ReasonInsufficientResource.Of(string(name)),
-			shortBy: 1 - float64(max(s.Free, 0))/float64(max(s.Need, 1)),
+			shortBy: s.share(),
 		}
 		if name == corev1.ResourcePods {
 			o.Name = "pod limit"

@@ -151,7 +151,7 @@ func (s Skewed) remedies(*Inspector, *corev1.Node, []string) []Remedy {
 	}
 	remedies = append(remedies, rule.edit(HonorTaints, "make the spread rule skip tainted nodes (nodeTaintsPolicy: Honor)",
 		func(c *corev1.TopologySpreadConstraint) { c.NodeTaintsPolicy = new(corev1.NodeInclusionPolicyHonor) })...)
-	if !lists.Every(rule.taintedNodes, cluster.Down) {
+	if !rule.countsDeadNodes() {
 		return remedies
 	}
 	places := rule.tainted
@@ -164,6 +164,16 @@ func (s Skewed) remedies(*Inspector, *corev1.Node, []string) []Remedy {
 		Summary: fmt.Sprintf("stop %s from counting: delete %s", phrase.Few(places), phrase.Count(len(dead), "dead Node object")),
 		Costs:   []string{"only if those machines are off; otherwise a pod there may run twice"},
 	})
+}
+
+func (rule *spreadRule) countsDeadNodes() bool {
+	return len(rule.tainted) > 0 && lists.Every(rule.taintedNodes, cluster.Down)
+}
+
+// CountsDeadNodes reports whether the obstacle is a spread rule that only nodes which are down hold at its minimum.
+func (o Obstacle) CountsDeadNodes() bool {
+	skewed, is := o.Values.(Skewed)
+	return is && skewed.rule.countsDeadNodes()
 }
 
 func (rule *spreadRule) soften() []Remedy {

@@ -20,8 +20,12 @@ const (
 
 	// SearchEffort bounds the search for the steps of one plan, or of one workload's fixes.
 	SearchEffort whatif.Effort = 1_000_000
+	// TrimEffort bounds the part of a search that tries fewer new nodes.
+	TrimEffort = SearchEffort / 2
 	// effortPerGroup lets the plan for a large incident search for, and play, each kind of waiting pod a few times.
 	effortPerGroup whatif.Effort = 15_000
+	// effortPerPod is a little more than it costs to place a pod.
+	effortPerPod whatif.Effort = 350
 	// WhatIfReplayEffort covers all replays of a what-if in a small cluster, and none of an outage in a large one.
 	WhatIfReplayEffort whatif.Effort = 150_000
 
@@ -44,3 +48,6 @@ func EffortOfNewNodes(before, after *whatif.World) whatif.Effort {
 func PlanEffort(groups int) whatif.Effort {
 	return max(SearchEffort, effortPerGroup*whatif.Effort(groups))
 }
+
+// PlacingEffort is about what one play costs in which so many pods land.
+func PlacingEffort(pods int) whatif.Effort { return effortPerPod * whatif.Effort(pods) }

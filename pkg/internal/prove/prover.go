@@ -119,7 +119,7 @@ func (p *Prover) Replay(ctx context.Context, r Result) Result {
 		return r
 	}
 	granted := min(p.left.replays, replayEffortEach)
-	if granted <= 0 {
+	if granted <= 0 || PlacingEffort(r.After.PlacedSince(start)) > replayEffort {
 		r.Ties = &report.Ties{}
 		return r
 	}

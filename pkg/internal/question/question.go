@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
@@ -36,6 +37,8 @@ type Question struct {
 	NoLosses bool
 	// Audited holds the only namespaces whose spread an audit looks at. If it is empty, the Scope decides alone.
 	Audited []string
+	// Advised holds the only workloads for which an audit looks for remedies. If it is nil, it does for all.
+	Advised sets.Set[report.Ref]
 
 	// Before is the cluster as it was read, and State the cluster with the supposed changes.
 	Before, State *cluster.State

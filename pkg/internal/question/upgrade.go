@@ -50,7 +50,8 @@ func (q *Question) findLeastSurge(ctx context.Context) error {
 		return nil
 	}
 	const placements = 10_000
-	effort := max(placements*start.Costs().Step(), 5_000_000)
+	// However large the pool, it can be played with no surge, and with one as large as the pool.
+	effort := max(placements*start.Costs().Step(), 5_000_000, 2*whatif.Upgrade{Nodes: u.Nodes}.Cost(start))
 	most := len(u.Nodes)
 	given := min(u.Surge, most)
 	try := func(surge int) (finishes, hangs bool, err error) {

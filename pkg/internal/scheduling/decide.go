@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 )
@@ -15,6 +16,11 @@ const (
 	SearchedWhole = 100
 	// wholeSearches is for how many pods in a row Decide scores every node that fits, and so agrees with Explain.
 	wholeSearches = 100
+	// sampledSearches is for how many pods in a row it scores as large a share as the scheduler would, and smallSample
+	// how many nodes it scores after that. Which nodes are in a sample is chance in a real cluster too, and the best of
+	// so many fills nodes and zones about as evenly. Whether a pod fits anywhere does not depend on it.
+	sampledSearches = 1000
+	smallSample     = 32
 )
 
 // Without returns a scheduler in which pod has no node yet, and the pod as it is there.
@@ -130,16 +136,28 @@ func (p *profile) nodesToFind(nodes int) int {
 	return max(nodes*percentage/100, SearchedWhole)
 }
 
+// sampleSize is how many feasible nodes end this search of so many.
+func (c *cycle) sampleSize(nodes int) int {
+	if c.searches <= wholeSearches || nodes <= SearchedWhole {
+		return nodes
+	}
+	// A small sample would often miss the few nodes that a pod prefers.
+	affinity := ptr.Deref(c.pod.Spec.Affinity, corev1.Affinity{})
+	prefers := affinity.NodeAffinity != nil && len(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0 ||
+		len(cluster.PreferredPodAffinity(&c.pod.Spec)) > 0
+	if c.searches > sampledSearches && !prefers && !c.Configured() {
+		return smallSample
+	}
+	return c.profile.nodesToFind(nodes)
+}
+
 // findFeasible returns the nodes to score. If there are none, it counts the reasons.
 func (c *cycle) findFeasible(ctx context.Context) *ranking {
 	nodes := c.search(c.candidates())
 	feasible := c.engine.ranking.reset()
 	work := c.engine.work
-	wanted := len(nodes)
 	c.searches++
-	if c.searches > wholeSearches {
-		wanted = c.profile.nodesToFind(len(nodes))
-	}
+	wanted := c.sampleSize(len(nodes))
 	for i := 0; i < len(nodes) && len(feasible.nodes) < wanted; i++ {
 		slot := i
 		if wanted < len(nodes) {
@@ -171,3 +189,7 @@ func (c *cycle) findFeasible(ctx context.Context) *ranking {
 	}
 	return feasible
 }
+
+// SampleNodes has this scheduler and its later forks score only a small sample of a large cluster's nodes. It is for one of
+// many runs that only ask whether pods fit.
+func (s *Scheduler) SampleNodes() { s.searches = max(s.searches, sampledSearches) }

@@ -51,15 +51,16 @@ type engine struct {
 	configured bool
 	gaps       []report.Gap
 	// packed is set once it was asked about a pod of provider.PackingScheduler, which it has no profile for.
-	packed    bool
-	infos     podInfoCache
-	results   map[resultsKey]results
-	holders   map[*cluster.Kind]holderIndex
-	dryRuns   map[string]dryRun
-	narrowing narrowing
-	ranking   ranking
-	work      int
-	logger    klog.Logger
+	packed      bool
+	infos       podInfoCache
+	results     map[resultsKey]results
+	holders     map[*cluster.Kind]holderIndex
+	dryRuns     map[string]dryRun
+	forSpread   narrowing
+	forAffinity narrowing
+	ranking     ranking
+	work        int
+	logger      klog.Logger
 }
 
 // profile is one scheduler name's framework, with its plugins at hand so that each can run alone.
@@ -125,7 +126,7 @@ func (e *engine) newProfile(
 	capturing := runtime.Registry{}
 	for name, factory := range registry {
 		capturing[name] = func(ctx context.Context, args apiruntime.Object, handle fwk.Handle) (fwk.Plugin, error) {
-			plugin, err := factory(ctx, args, handle)
+			plugin, err := factory(ctx, args, sequentialHandle{handle})
 			p.plugins[name] = plugin
 			return plugin, err
 		}

@@ -49,16 +49,27 @@ func (x *labelIndex) rarest(requirements labels.Requirements) (rarest []string, 
 	x.add()
 	x.mutex.Lock()
 	defer x.mutex.Unlock()
-	for _, r := range requirements {
-		if operator := r.Operator(); operator == selection.In || operator == selection.Equals {
-			nodes := lists.FlatMap(r.ValuesUnsorted(), func(value string) []string { return x.nodes[[2]string{r.Key(), value}] })
-			if !found || len(nodes) < len(rarest) {
-				rarest = nodes
-				found = true
-			}
+	var fewest [][]string
+	least := 0
+	for i := range requirements {
+		r := &requirements[i]
+		if r.Operator() != selection.In && r.Operator() != selection.Equals {
+			continue
+		}
+		var ofValues [][]string
+		count := 0
+		for _, value := range r.ValuesUnsorted() {
+			nodes := x.nodes[[2]string{r.Key(), value}]
+			ofValues = append(ofValues, nodes)
+			count += len(nodes)
+		}
+		if !found || count < least {
+			fewest = ofValues
+			least = count
+			found = true
 		}
 	}
-	return rarest, found
+	return slices.Concat(fewest...), found
 }
 
 // indexLabels gives those of namespaces that are large an index.
@@ -92,16 +103,23 @@ func (s *Scheduler) nodesHolding(namespace string, selector labels.Selector) (no
 	return nodes
 }
 
-// podsNear returns at least the placed pods of namespace that a selector matches, each once.
-func (s *Scheduler) podsNear(namespace string, selector labels.Selector) (pods []*corev1.Pod) {
-	if s.labelled[namespace] == nil {
-		return s.state.Pods.In(namespace)
+// PodsMatching returns, by name, the pods of namespace that a selector matches and that take room on a node.
+func (s *Scheduler) PodsMatching(namespace string, selector labels.Selector) []*corev1.Pod {
+	matches := func(pod *corev1.Pod) bool {
+		return pod.Namespace == namespace && pod.Spec.NodeName != "" && !cluster.Finished(pod) && selector.Matches(labels.Set(pod.Labels))
 	}
+	if s.labelled[namespace] == nil {
+		return lists.Filter(s.state.Pods.In(namespace), matches)
+	}
+	var pods []*corev1.Pod
 	for _, node := range s.nodes.named(s.nodesHolding(namespace, selector)) {
 		for _, info := range node.GetPods() {
-			pods = append(pods, info.GetPod())
+			if matches(info.GetPod()) {
+				pods = append(pods, info.GetPod())
+			}
 		}
 	}
+	slices.SortFunc(pods, comparePods)
 	return pods
 }
 

@@ -1,8 +1,9 @@
 package scheduling
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,8 +33,11 @@ var noTerms = &framework.PodInfo{}
 type narrowedNode struct {
 	fwk.NodeInfo
 	pods []fwk.PodInfo
-	// generation is that of the NodeInfo from which they were picked.
+	// The pods were picked by counting, from the NodeInfo of that generation.
+	counting   string
 	generation int64
+	// turn is the latest of its narrowing in which it had any.
+	turn int
 }
 
 func (n *narrowedNode) GetPods() []fwk.PodInfo { return n.pods }
@@ -43,58 +47,63 @@ type withoutPods struct{ *framework.NodeInfo }
 
 func (withoutPods) GetPods() []fwk.PodInfo { return nil }
 
-// narrowing is the nodes that hold some pods, showing only those. One serves every cycle, to spare the garbage
-// collector.
+// narrowing is the nodes that hold some pods, showing only those. One serves every cycle of a plugin: few nodes change
+// between two pods, and the garbage collector is spared.
 type narrowing struct {
-	list   []fwk.NodeInfo
-	byNode map[*corev1.Node]*narrowedNode
-	// kept holds the nodes of the latest narrowings, by what counts and by name. Few change between two pods.
-	kept map[string]map[string]*narrowedNode
+	list []fwk.NodeInfo
+	// slots has a place for each node of the cluster, and turn counts the calls of narrow.
+	slots []narrowedNode
+	turn  int
 }
 
-// show returns any node with only the pods that count.
-func (n *narrowing) show(node fwk.NodeInfo) fwk.NodeInfo {
-	if narrowed := n.byNode[node.Node()]; narrowed != nil {
-		return narrowed
+// at returns the node at that position in the cluster, or nil if it holds no pod that counts.
+func (n *narrowing) at(position int) *narrowedNode {
+	if n.slots[position].turn != n.turn {
+		return nil
 	}
-	return withoutPods{node.(*framework.NodeInfo)}
+	return &n.slots[position]
 }
 
-// narrow keeps the placed pods of namespaces that any of counting matches, until its next call.
-func (c *cycle) narrow(namespaces []string, counting []labels.Selector) *narrowing {
-	const narrowingsKept = 64
-	counting = lists.Except(counting, selectors.None)
-	n := &c.engine.narrowing
-	key := fmt.Sprintf("%q%q", namespaces, counting)
-	if n.kept[key] == nil {
-		if n.kept == nil || len(n.kept) == narrowingsKept {
-			n.kept = map[string]map[string]*narrowedNode{}
+// everyNode returns all nodes of the cluster, each with only the pods that count.
+func (n *narrowing) everyNode(nodes []fwk.NodeInfo) []fwk.NodeInfo {
+	shown := make([]fwk.NodeInfo, len(nodes))
+	for position, node := range nodes {
+		if narrowed := n.at(position); narrowed != nil {
+			shown[position] = narrowed
+		} else {
+			shown[position] = withoutPods{node.(*framework.NodeInfo)}
 		}
-		n.kept[key] = map[string]*narrowedNode{}
 	}
+	return shown
+}
+
+// narrow has n keep the placed pods of namespaces that any of counting matches.
+func (c *cycle) narrow(n *narrowing, namespaces []string, counting []labels.Selector) {
+	counting = lists.Except(counting, selectors.None)
+	key := strings.Join(slices.Concat(namespaces, lists.Map(counting, labels.Selector.String)), "\n")
 	var names []string
 	for _, namespace := range namespaces {
 		for _, selector := range counting {
 			names = append(names, c.nodesHolding(namespace, selector)...)
 		}
 	}
-	holding := c.nodes.named(names)
-	kept := n.kept[key]
+	if missing := len(c.nodes.list) - len(n.slots); missing > 0 {
+		n.slots = append(n.slots, make([]narrowedNode, missing)...)
+	}
+	n.turn++
 	n.list = n.list[:0]
-	n.byNode = make(map[*corev1.Node]*narrowedNode, len(holding))
-	for _, info := range holding {
-		node := kept[info.Node().Name]
-		if node == nil || node.generation != info.GetGeneration() {
-			node = &narrowedNode{pods: countedOn(info, namespaces, counting), generation: info.GetGeneration()}
-			kept[info.Node().Name] = node
+	for _, position := range c.nodes.positions(names) {
+		info := c.nodes.list[position]
+		node := &n.slots[position]
+		if node.generation != info.GetGeneration() || node.counting != key {
+			*node = narrowedNode{pods: countedOn(info, namespaces, counting), counting: key, generation: info.GetGeneration()}
 		}
 		node.NodeInfo = info
 		if len(node.pods) > 0 {
-			n.byNode[info.Node()] = node
+			node.turn = n.turn
 			n.list = append(n.list, node)
 		}
 	}
-	return n
 }
 
 // countedOn picks a node's pods. One stands for its neighbours that count alike, so the plugins walk little memory.
@@ -124,7 +133,8 @@ func (c *cycle) narrowToRules(rules []SpreadRule) *narrowing {
 	if len(rules) > 0 && rules[0].Default {
 		counting = counting[:1] // they share it
 	}
-	return c.narrow([]string{c.pod.Namespace}, counting)
+	c.narrow(&c.engine.forSpread, []string{c.pod.Namespace}, counting)
+	return &c.engine.forSpread
 }
 
 // narrowToTerms keeps the pods that the pod's own affinity terms may be about. It returns nil if they may be anywhere.
@@ -135,7 +145,9 @@ func (c *cycle) narrowToTerms() *narrowing {
 	if slices.Contains(namespaces, "") {
 		return nil
 	}
-	return c.narrow(namespaces, lists.Map(terms, func(term fwk.AffinityTerm) labels.Selector { return term.Selector }))
+	counting := lists.Map(terms, func(term fwk.AffinityTerm) labels.Selector { return term.Selector })
+	c.narrow(&c.engine.forAffinity, namespaces, counting)
+	return &c.engine.forAffinity
 }
 
 // nodesFor returns the nodes to hand to a plugin's PreFilter.
@@ -143,8 +155,10 @@ func (c *cycle) nodesFor(plugin string) []fwk.NodeInfo {
 	switch {
 	case plugin == PodTopologySpread && len(c.pod.Spec.TopologySpreadConstraints) > 0:
 		rules, _ := c.spreadRules(c.pod)
-		return lists.Map(c.nodes.list, c.narrowToRules(rules).show)
-	case plugin == InterPodAffinity && c.pod.Spec.Affinity != nil:
+		if slices.ContainsFunc(rules, SpreadRule.Hard) {
+			return c.narrowToRules(rules).everyNode(c.nodes.list)
+		}
+	case plugin == InterPodAffinity && len(c.info().RequiredAffinityTerms)+len(c.info().RequiredAntiAffinityTerms) > 0:
 		if n := c.narrowToTerms(); n != nil {
 			return n.list
 		}
@@ -163,12 +177,12 @@ func (c *cycle) narrowForAffinity(atLeast fwk.NodeInfo) []fwk.NodeInfo {
 		return nil
 	}
 	// The nodes with pods whose own terms may count are shown whole.
-	whole := c.nodes.named(append(c.shared.affinityNodes.to(c.pod), atLeast.Node().Name))
-	for _, node := range whole {
-		delete(n.byNode, node.Node())
+	var shown []fwk.NodeInfo
+	for _, position := range c.nodes.positions(append(c.shared.affinityNodes.to(c.pod), atLeast.Node().Name)) {
+		shown = append(shown, c.nodes.list[position])
+		n.slots[position].turn = 0
 	}
-	isWhole := func(node fwk.NodeInfo) bool { return n.byNode[node.Node()] == nil }
-	return append(whole, slices.DeleteFunc(n.list, isWhole)...)
+	return append(shown, lists.Filter(n.list, func(node fwk.NodeInfo) bool { return node.(*narrowedNode).turn == n.turn })...)
 }
 
 // narrowForSpread returns the nodes for PodTopologySpread's PreScore to walk, or nil for all, and sets r.standIns.
@@ -181,10 +195,10 @@ func (c *cycle) narrowForSpread(r *ranking) []fwk.NodeInfo {
 	}
 	n := c.narrowToRules(rules)
 	keys := lists.Map(rules, func(rule SpreadRule) string { return rule.Constraint.TopologyKey })
-	kept := c.kept(resultsKey{plugin: PodTopologySpread, input: fmt.Sprint(keys, builtIn)})
+	kept := c.kept(resultsKey{plugin: PodTopologySpread, input: strings.Join(keys, " ") + strconv.FormatBool(builtIn)})
 	first := map[unique.Handle[string]]int{}
 	for i, node := range r.nodes {
-		if narrowed := n.byNode[node.Node()]; narrowed != nil {
+		if narrowed := n.at(c.positionOf(node)); narrowed != nil {
 			r.shown[i] = narrowed
 			continue
 		}
@@ -196,11 +210,20 @@ func (c *cycle) narrowForSpread(r *ranking) []fwk.NodeInfo {
 			r.shown[i] = r.shown[standIn]
 			r.standIns[i] = standIn
 		} else {
-			r.shown[i] = n.show(node.NodeInfo)
+			r.shown[i] = withoutPods{node.NodeInfo.(*framework.NodeInfo)}
 			first[slot.domains] = i
 		}
 	}
 	return lists.OrElse(n.list, r.shown[:1])
+}
+
+// positionOf is the place of a searched node among all nodes.
+func (c *cycle) positionOf(node candidate) int {
+	if len(c.searched) == len(c.nodes.list) {
+		return node.slot
+	}
+	position, _ := c.nodes.find(node.Node().Name)
+	return position
 }
 
 // domainsOf is equal for the nodes that spreading by keys cannot tell apart while they hold no counted pod.

@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 )
 
 // nodeSet holds the scheduler's NodeInfos by name. A fork copies a NodeInfo only when it changes,
@@ -88,6 +90,13 @@ func (n *nodeSet) put(node *corev1.Node) {
 	n.position = nil
 }
 
+// renew gives a node a new generation, so that no result that was kept for it holds.
+func (n *nodeSet) renew(name string) {
+	if info := n.get(name); info != nil {
+		n.writable(name).SetNode(info.Node())
+	}
+}
+
 func (n *nodeSet) remove(name string) {
 	i, _ := n.find(name)
 	n.list = slices.Delete(n.list, i, i+1)
@@ -96,16 +105,25 @@ func (n *nodeSet) remove(name string) {
 
 // named returns those of the nodes that exist, each once, by name.
 func (n *nodeSet) named(names []string) []fwk.NodeInfo {
+	return lists.Map(n.positions(names), func(i int) fwk.NodeInfo { return n.list[i] })
+}
+
+// positions returns the places in list of those of the nodes that exist, each once and in order.
+func (n *nodeSet) positions(names []string) []int {
 	positions := make([]int, 0, len(names))
+	next := 0
 	for _, name := range names {
-		if i, found := n.find(name); found {
+		// The names of a large workload's nodes come in order, and are mostly neighbours.
+		i := next
+		found := i < len(n.list) && n.list[i].Node().Name == name
+		if !found {
+			i, found = n.find(name)
+		}
+		if found {
 			positions = append(positions, i)
+			next = i + 1
 		}
 	}
 	slices.Sort(positions)
-	infos := make([]fwk.NodeInfo, 0, len(positions))
-	for _, i := range slices.Compact(positions) {
-		infos = append(infos, n.list[i])
-	}
-	return infos
+	return slices.Compact(positions)
 }

@@ -64,18 +64,25 @@ func first(containers []corev1.Container) *corev1.Container {
 
 // sameOtherRequests compares what adds to a pod's requests from outside its containers' specs.
 func sameOtherRequests(a, b *corev1.Pod) bool {
-	sameStatus := func(a, b corev1.ContainerStatus) bool {
-		return a.Name == b.Name && sameAmounts(a.AllocatedResources, b.AllocatedResources) &&
-			sameRequests(a.Resources, b.Resources)
-	}
 	resizePending := func(c corev1.PodCondition) bool { return c.Type == corev1.PodResizePending }
 	return sameAmounts(a.Spec.Overhead, b.Spec.Overhead) &&
 		sameAmounts(a.Status.AllocatedResources, b.Status.AllocatedResources) &&
 		sameRequests(a.Status.Resources, b.Status.Resources) &&
-		slices.EqualFunc(a.Status.ContainerStatuses, b.Status.ContainerStatuses, sameStatus) &&
-		slices.EqualFunc(a.Status.InitContainerStatuses, b.Status.InitContainerStatuses, sameStatus) &&
+		sameStatuses(a.Status.ContainerStatuses, b.Status.ContainerStatuses) &&
+		sameStatuses(a.Status.InitContainerStatuses, b.Status.InitContainerStatuses) &&
 		!slices.ContainsFunc(a.Status.Conditions, resizePending) &&
 		!slices.ContainsFunc(b.Status.Conditions, resizePending)
+}
+
+// sameStatuses compares the resources in containers' statuses. A pod that the simulation has started reports none.
+func sameStatuses(a, b []corev1.ContainerStatus) bool {
+	reports := func(s corev1.ContainerStatus) bool { return s.Resources != nil || len(s.AllocatedResources) > 0 }
+	if !slices.ContainsFunc(a, reports) && !slices.ContainsFunc(b, reports) {
+		return true
+	}
+	return slices.EqualFunc(a, b, func(a, b corev1.ContainerStatus) bool {
+		return a.Name == b.Name && sameAmounts(a.AllocatedResources, b.AllocatedResources) && sameRequests(a.Resources, b.Resources)
+	})
 }
 
 func sameRequests(a, b *corev1.ResourceRequirements) bool {

@@ -1,6 +1,7 @@
 package scheduling
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"unique"
@@ -80,6 +81,7 @@ func (c *cycle) inputOf(plugin string) (input string, local bool) {
 	read := corev1.PodSpec{}
 	switch plugin {
 	case names.NodeName:
+		return "", true
 	case NodeUnschedulable, TaintToleration:
 		read.Tolerations = spec.Tolerations
 	case NodeAffinity:
@@ -88,10 +90,11 @@ func (c *cycle) inputOf(plugin string) (input string, local bool) {
 			read.Affinity = &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
 		}
 	case NodeResourcesFit, BalancedAllocation:
-		held := c.info().CalculateResource()
 		// A pod that has run may hold other amounts than it requests.
 		local = !c.mayUseDevices() && len(c.pod.Status.ContainerStatuses) == 0
-		return fmt.Sprint(held.Resource, held.Non0CPU, held.Non0Mem), local
+		return c.resourcesInput(), local
+	case VolumeBinding:
+		return c.boundVolumesInput()
 	case ImageLocality:
 		return fmt.Sprint(len(c.nodes.list), len(Images(c.pod)), c.pulledImages()), true
 	default:
@@ -99,6 +102,19 @@ func (c *cycle) inputOf(plugin string) (input string, local bool) {
 	}
 	encoded, _ := read.Marshal() // it cannot fail, and sorts its maps
 	return string(encoded), true
+}
+
+func (c *cycle) resourcesInput() string {
+	held := c.info().CalculateResource()
+	amounts := Amounts{held.Resource}
+	input := binary.AppendVarint(nil, held.Non0CPU)
+	input = binary.AppendVarint(input, held.Non0Mem)
+	for _, name := range amounts.Names() {
+		input = append(input, name...)
+		input = append(input, 0)
+		input = binary.AppendVarint(input, amounts.Of(name))
+	}
+	return string(input)
 }
 
 // of returns the result in a candidate's slot, and whether it is up to date. If not, the caller fills it.

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	fwk "k8s.io/kube-scheduler/framework"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
@@ -28,8 +29,9 @@ type Scheduler struct {
 	// nominated holds the waiting pods that were promised each node.
 	nominated map[string][]fwk.PodInfo
 	// stamps tell caches whether a kind's objects are still those that they were built from.
-	stamps map[*cluster.Kind]uint64
-	images *imageCensus
+	stamps  map[*cluster.Kind]uint64
+	version uint64
+	images  *imageCensus
 	// labelled is only ever replaced, so forks share it.
 	labelled map[string]*labelIndex
 	// searches counts those for a node, and cursor is where the next one that takes a sample starts.
@@ -91,11 +93,14 @@ func (s *Scheduler) Put(obj cluster.Object) {
 	case *corev1.Node:
 		s.noteImages(obj.Name, obj.Status.Images)
 		s.nodes.put(obj)
+	case *storagev1.VolumeAttachment:
+		s.nodes.renew(obj.Spec.NodeName)
 	case *policyv1.PodDisruptionBudget:
 		// Its stamp stands for the selectors alone, since the status changes with every pod.
 		old := s.state.PodDisruptionBudgets.Get(obj.Namespace, obj.Name)
 		if old != nil && reflect.DeepEqual(old.Spec.Selector, obj.Spec.Selector) {
 			s.state.Put(obj)
+			s.version = s.shared.clock.Add(1)
 			return
 		}
 	}
@@ -111,12 +116,20 @@ func (s *Scheduler) Delete(ref report.Ref) {
 	case *corev1.Node:
 		s.noteImages(obj.Name, nil)
 		s.nodes.remove(obj.Name)
+	case *storagev1.VolumeAttachment:
+		s.nodes.renew(obj.Spec.NodeName)
 	}
 	s.state.Delete(ref)
 	s.touch(cluster.KindNamed(cluster.GroupKind(ref)))
 }
 
-func (s *Scheduler) touch(kind *cluster.Kind) { s.stamps[kind] = s.shared.clock.Add(1) }
+// Version is the same for as long as the State is.
+func (s *Scheduler) Version() uint64 { return s.version }
+
+func (s *Scheduler) touch(kind *cluster.Kind) {
+	s.version = s.shared.clock.Add(1)
+	s.stamps[kind] = s.version
+}
 
 func (s *Scheduler) addPod(pod *corev1.Pod) {
 	if node := pod.Status.NominatedNodeName; node != "" && cluster.Waiting(pod) {

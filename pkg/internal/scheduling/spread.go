@@ -186,8 +186,8 @@ func (s *Scheduler) countByNode(namespace string, selector labels.Selector) map[
 	if selector.Empty() {
 		return counts
 	}
-	for _, pod := range s.podsNear(namespace, selector) {
-		if pod.Namespace == namespace && cluster.Active(pod) && selector.Matches(labels.Set(pod.Labels)) {
+	for _, pod := range s.PodsMatching(namespace, selector) {
+		if cluster.Active(pod) {
 			counts[pod.Spec.NodeName]++
 		}
 	}

@@ -34,8 +34,9 @@ func (c *cycle) volumeLimitsInput() (input string, known bool) {
 		}
 		drivers = append(drivers, volume.Spec.CSI.Driver)
 	}
+	// A change to a VolumeAttachment renews its node alone.
 	read := []*cluster.Kind{
-		cluster.PersistentVolumeClaim, cluster.PersistentVolume, cluster.VolumeAttachment,
+		cluster.PersistentVolumeClaim, cluster.PersistentVolume,
 		cluster.CSINode, cluster.CSIDriver, cluster.StorageClass,
 	}
 	return fmt.Sprint(drivers, lists.Map(read, func(kind *cluster.Kind) uint64 { return c.stamps[kind] })), true

@@ -74,3 +74,22 @@ func (s *Scheduler) BindClaim(claim *corev1.PersistentVolumeClaim, match *corev1
 	s.Put(match)
 	s.Put(claim)
 }
+
+// boundVolumesInput is inputOf for VolumeBinding, which parses a volume's node affinity anew for each node. Of a
+// claim that is bound to a CSI or a local volume, it reads no more than that.
+func (c *cycle) boundVolumesInput() (input string, known bool) {
+	for _, name := range ClaimNames(c.pod) {
+		claim := c.state.PersistentVolumeClaims.Get(c.pod.Namespace, name)
+		if claim == nil || !metav1.HasAnnotation(claim.ObjectMeta, volume.AnnBindCompleted) {
+			return "", false
+		}
+		bound := c.state.PersistentVolumes.Get("", claim.Spec.VolumeName)
+		if bound == nil || bound.Spec.CSI == nil && bound.Spec.Local == nil {
+			return "", false
+		}
+		read := corev1.PersistentVolumeSpec{NodeAffinity: bound.Spec.NodeAffinity}
+		encoded, _ := read.Marshal() // it cannot fail
+		input += string(encoded)
+	}
+	return input, true
+}

@@ -45,10 +45,7 @@ func newLossSimulator(finder *subjectFinder, subjects []*subject, effort whatif.
 	l := &lossSimulator{
 		world: q.World, nodes: finder.nodes, audit: isAudit(q), costs: q.World.Costs(), effort: effort,
 		index: finder.index, subjects: map[report.Ref][]*subject{},
-		reserve: effortInReserve, displaced: sets.New[types.UID](), cutOff: map[domainKey]*whatif.World{},
-	}
-	for _, pod := range slices.Concat(q.World.Replacements().Displaced(), q.World.Replacements().Unreplaced()) {
-		l.displaced.Insert(pod.UID)
+		reserve: effortInReserve, displaced: displacedIn(q.World), cutOff: map[domainKey]*whatif.World{},
 	}
 	for _, s := range subjects {
 		for _, owner := range s.owners {
@@ -56,6 +53,14 @@ func newLossSimulator(finder *subjectFinder, subjects []*subject, effort whatif.
 		}
 	}
 	return l
+}
+
+func displacedIn(world *whatif.World) sets.Set[types.UID] {
+	displaced := sets.New[types.UID]()
+	for _, pod := range slices.Concat(world.Replacements().Displaced(), world.Replacements().Unreplaced()) {
+		displaced.Insert(pod.UID)
+	}
+	return displaced
 }
 
 // in returns a simulator for a fork, whose losses concern no subject but those that it is given.

@@ -18,10 +18,20 @@ import (
 
 // loseAll starts to decide the outages of one domain, by letting all of its pods compete for the room that is left.
 func (l *lossSimulator) loseAll(ctx context.Context, outages []*outage) {
-	var err error
 	lost := outages[0].domain()
 	nodes := l.nodesOf(outages[0])
-	l.trials.Go(l.world, func(world *whatif.World) { err = lose(ctx, world, lost, nodes) }, func(world *whatif.World, _ whatif.Effort) {
+	l.start(ctx, outages, func(world *whatif.World) error {
+		if l.audit {
+			world.SampleNodes()
+		}
+		return lose(ctx, world, lost, nodes)
+	})
+}
+
+// start has play lose the domain of some outages in a fork. They are decided by the next wait.
+func (l *lossSimulator) start(ctx context.Context, outages []*outage, play func(*whatif.World) error) {
+	var err error
+	l.trials.Go(l.world, func(world *whatif.World) { err = play(world) }, func(world *whatif.World, _ whatif.Effort) {
 		for _, o := range outages {
 			o.alone = false
 		}
@@ -82,6 +92,9 @@ func (l *lossSimulator) loseOwn(ctx context.Context, o *outage) {
 	if base == nil {
 		base = l.world.Fork()
 		loseZone(base, o.domain())
+		if l.audit {
+			base.SampleNodes()
+		}
 		base.CutOff(l.nodesOf(o))
 		if o.Key != hostKey {
 			l.cutOff[o.domain()] = base

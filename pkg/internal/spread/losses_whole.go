@@ -32,12 +32,18 @@ func (l *lossSimulator) playWhole(ctx context.Context, outages []*outage) error 
 	l.overspent = true
 	var open []*outage
 	for _, o := range outages {
-		if l.followsFromZone(o) {
+		switch zone := l.zoneAround(o); {
+		case zone != nil && l.fitsWithout(zone, o):
 			o.Fit = report.FitAll
 			o.Replaced = o.Displaced
-		} else {
+		case zone != nil && zone.Fit == report.FitNotAll && zone.exposure().Lasting():
+			o.Reason = "not simulated, since losing its zone is worse"
+		default:
 			open = append(open, o)
 		}
+	}
+	if outages[0].Key == hostKey {
+		return l.loseEachNode(ctx, open)
 	}
 	for _, together := range lists.Group(open, (*outage).domain) {
 		l.loseAll(ctx, together)
@@ -45,16 +51,46 @@ func (l *lossSimulator) playWhole(ctx context.Context, outages []*outage) error 
 	return l.wait()
 }
 
-// followsFromZone reports whether the pods of a lost node were seen to fit with its whole zone gone. That leaves less
-// room for more pods. It proves nothing of pods whose rules count domains or need other pods.
-func (l *lossSimulator) followsFromZone(o *outage) bool {
-	if o.Key != hostKey || slices.ContainsFunc(o.pods, dependsOnDomains) {
-		return false
+// loseEachNode starts from the settled cluster, so that the pods which wait now are not placed again for each node.
+func (l *lossSimulator) loseEachNode(ctx context.Context, outages []*outage) error {
+	if len(outages) == 0 {
+		return nil
 	}
-	return slices.ContainsFunc(o.subject.outages, func(zone *outage) bool {
-		return cluster.IsZone(zone.Key) && zone.Domain == l.nodes.domainOf(zone.Key, o.Domain) &&
-			zone.Fit == report.FitAll && zone.Reason == "" && zone.ByHand == 0 && !zone.alone && !l.world.Scheduler().Configured()
-	})
+	settled := l.world.Fork()
+	settled.SampleNodes()
+	if err := settled.Settle(ctx); err != nil {
+		return err
+	}
+	ofNodes := *l
+	ofNodes.world = settled
+	ofNodes.displaced = displacedIn(settled)
+	for _, together := range lists.Group(outages, (*outage).domain) {
+		ofNodes.start(ctx, together, func(world *whatif.World) error {
+			world.Cloud().SupposeDoubtful()
+			return world.LoseOneOfMany(ctx, together[0].Domain)
+		})
+	}
+	return ofNodes.wait()
+}
+
+// zoneAround returns the subject's outage of the zone that a lost node is in, or nil.
+func (l *lossSimulator) zoneAround(o *outage) *outage {
+	if o.Key != hostKey {
+		return nil
+	}
+	for _, zone := range o.subject.outages {
+		if cluster.IsZone(zone.Key) && zone.Domain == l.nodes.domainOf(zone.Key, o.Domain) {
+			return zone
+		}
+	}
+	return nil
+}
+
+// fitsWithout reports whether the pods of a lost node were seen to fit with its whole zone gone. That leaves less room
+// for more pods. It proves nothing of pods whose rules count domains or need other pods.
+func (l *lossSimulator) fitsWithout(zone, node *outage) bool {
+	proven := zone.Fit == report.FitAll && zone.Reason == "" && zone.ByHand == 0 && !zone.alone
+	return proven && !l.world.Scheduler().Configured() && !slices.ContainsFunc(node.pods, dependsOnDomains)
 }
 
 func dependsOnDomains(pod *corev1.Pod) bool {

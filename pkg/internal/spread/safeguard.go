@@ -89,7 +89,8 @@ func (g *safeguardFinder) search(
 	if lead.failed[0].cause == obstacle.Volume {
 		return nil, true, nil
 	}
-	if g.effort < g.losses.costs.Replacing(lead.replicas...) {
+	advised := slices.ContainsFunc(group, func(s *subject) bool { return isAdvised(g.q, s) })
+	if !advised || g.effort < g.losses.costs.Replacing(lead.replicas...) {
 		return nil, false, nil
 	}
 	precaution := advise.Precaution{}

@@ -37,6 +37,10 @@ func Needs(namespace string) []cluster.Need {
 // isAudit reports whether the question is about everything in its scope.
 func isAudit(q *question.Question) bool { return len(q.Scope.Targets) == 0 }
 
+func isAdvised(q *question.Question, s *subject) bool {
+	return q.Advised == nil || q.Advised.Has(s.Object) || q.Advised.HasAny(s.owners...)
+}
+
 // Ask answers a question. It counts pods by zone, by node, and by each of the node labels in by.
 func Ask(ctx context.Context, q *question.Question, by []string) (*report.Report, error) {
 	finder := newSubjectFinder(q)
@@ -177,6 +181,9 @@ func simulate(
 		}
 		if err := noteWaiting(ctx, finder, s); err != nil {
 			return nil, err
+		}
+		if !isAdvised(q, s) {
+			continue
 		}
 		if err := findMoves(ctx, moves, &losses.reserve, isAudit(q), s); err != nil {
 			return nil, err

@@ -13,12 +13,10 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/admission"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -101,6 +99,7 @@ func (a apiServer) surroundingsChanged(obj cluster.Object) {
 
 // retryAdmission has the controllers that are short of pods try again.
 func (a apiServer) retryAdmission(namespace string) {
+	a.store.admissionChanged = true
 	index := workload.NewIndex(a.store.state)
 	for _, kind := range workload.Kinds() {
 		if kind.Spec().Makes != cluster.Pod {
@@ -233,6 +232,5 @@ func (a apiServer) startRun(cronJob *batchv1.CronJob, revised bool) {
 }
 
 func (a apiServer) jobsOf(owner cluster.Object) []*batchv1.Job {
-	jobs := a.store.state.Jobs.In(owner.GetNamespace())
-	return lists.Filter(jobs, func(job *batchv1.Job) bool { return metav1.IsControlledBy(job, owner) })
+	return cluster.ControlledBy[*batchv1.Job](a.store.state, owner)
 }

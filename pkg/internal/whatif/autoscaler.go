@@ -71,9 +71,9 @@ func (a *nodeAutoscaler) run(ctx context.Context) error {
 // waiting lists the pods that autoscalers look at, the largest first, as Karpenter packs them.
 func (a *nodeAutoscaler) waiting() (entries []*queuedPod) {
 	s := a.world.store
-	for _, entry := range s.queue.pods {
+	for _, entry := range a.plane.scheduler.queued() {
 		pod := entry.pod
-		if !autoscaling.Ignores(pod) && s.origin.serves(pod.Spec.SchedulerName) && a.plane.scheduler.concerns(cluster.RefOf(pod)) {
+		if !autoscaling.Ignores(pod) && s.origin.serves(pod.Spec.SchedulerName) {
 			entries = append(entries, entry)
 		}
 	}

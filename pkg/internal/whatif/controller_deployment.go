@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/kubernetes/pkg/controller"
-	deploymentutil "k8s.io/kubernetes/pkg/controller/deployment/util"
 	labelsutil "k8s.io/kubernetes/pkg/util/labels"
 	"k8s.io/utils/ptr"
 
@@ -173,8 +172,8 @@ func roll(newest *revision, revisions []*revision, replicas, surge, unavailable 
 
 // newReplicaSet returns the ReplicaSet of the Deployment's template. Unless it is paused, it makes one if need be.
 func (c deploymentController) newReplicaSet(deployment *appsv1.Deployment) *appsv1.ReplicaSet {
-	sets := slices.Clone(c.store.sets.of(deployment.UID))
-	if set := deploymentutil.FindNewReplicaSet(deployment, sets); set != nil || deployment.Spec.Paused {
+	sets := c.store.sets.of(deployment.UID)
+	if set := c.store.origin.findNewReplicaSet(deployment, sets); set != nil || deployment.Spec.Paused {
 		return set
 	}
 	return createReplicaSet(c.control, deployment, *deployment.Spec.Template.DeepCopy())

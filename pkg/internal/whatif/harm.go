@@ -28,6 +28,13 @@ func (w *World) PodsChangedSince(ancestor *World) bool {
 	})
 }
 
+// PlacedSince counts the times that a pod has got a node since the World was forked from ancestor.
+func (w *World) PlacedSince(ancestor *World) int {
+	return lists.Count(w.store.journal.since(&ancestor.store.journal), func(e journalEntry) bool {
+		return e.old != nil && e.pod != nil && e.old.Spec.NodeName == "" && e.pod.Spec.NodeName != ""
+	})
+}
+
 func (w *World) harm(start *checkpoint, entries []journalEntry) []report.Harm {
 	harm := append(availabilityHarm(start, w.State(), entries), podHarm(start.state, w.store, entries)...)
 	if !w.State().Knows(cluster.Node, "") {

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
@@ -27,12 +28,13 @@ func (h queueingHints) mayHelpAnywhere(events []clusterEvent, pod *corev1.Pod) b
 		return true
 	}
 	watched := h.watchedBy(pod)
+	sharesClaims := claimsInCommonWith(pod)
 	return slices.ContainsFunc(events, func(e clusterEvent) bool {
 		if e.pod == nil {
 			return e == wildcardEvent || len(watched) > 0
 		}
 		return slices.ContainsFunc(watched, func(matches func(*corev1.Pod) bool) bool { return matches(e.pod) }) ||
-			h.repels(e.pod, pod) || e.freed && hasClaims(pod) && hasClaims(e.pod)
+			e.repels && h.repels(e.pod, pod) || e.freed && sharesClaims(e.pod)
 	})
 }
 
@@ -91,8 +93,15 @@ func mayMatch(selector *metav1.LabelSelector, pod *corev1.Pod) bool {
 	return true
 }
 
-func hasClaims(pod *corev1.Pod) bool {
-	return len(pod.Spec.ResourceClaims) > 0 || len(scheduling.ClaimNames(pod)) > 0
+// claimsInCommonWith returns a test for the pods that may hold a volume or a device that pod needs.
+func claimsInCommonWith(pod *corev1.Pod) func(other *corev1.Pod) bool {
+	claims := sets.New(scheduling.ClaimNames(pod)...)
+	return func(other *corev1.Pod) bool {
+		if len(pod.Spec.ResourceClaims) > 0 && len(other.Spec.ResourceClaims) > 0 {
+			return true
+		}
+		return len(claims) > 0 && other.Namespace == pod.Namespace && claims.HasAny(scheduling.ClaimNames(other)...)
+	}
 }
 
 // mayTake returns a test that is false if a node's labels, taints or room rule the pod out, whatever it may preempt.

@@ -180,14 +180,40 @@ func (c Cloud) try(ctx context.Context, offer Offer, pod *corev1.Pod) Offer {
 	return offer
 }
 
-// withNode returns a scheduler that has one more node, and the pods that would be there first.
+// offeredNodes keeps what withNode has made of one version of a cluster. In a large incident, hundreds of pods are
+// offered the same few nodes.
+type offeredNodes struct {
+	version    uint64
+	schedulers map[offeredNode]*scheduling.Scheduler
+}
+
+type offeredNode struct {
+	encoded string
+	model   *corev1.Node
+}
+
+// withNode returns a scheduler that has one more node, and the pods that would be there first. Do not change it.
 func (c Cloud) withNode(node, model *corev1.Node) *scheduling.Scheduler {
+	const maxKept = 64
+	kept := &c.store.offered
+	if version := c.store.scheduler.Version(); kept.schedulers == nil || kept.version != version || len(kept.schedulers) == maxKept {
+		*kept = offeredNodes{version, map[offeredNode]*scheduling.Scheduler{}}
+	}
+	encoded, _ := node.Marshal() // it cannot fail, and sorts its maps
+	key := offeredNode{string(encoded), model}
+	if kept.schedulers[key] == nil {
+		kept.schedulers[key] = c.forkWithNode(node, model)
+	}
+	return kept.schedulers[key]
+}
+
+func (c Cloud) forkWithNode(node, model *corev1.Node) *scheduling.Scheduler {
 	trial := c.store.scheduler.Fork()
 	trial.Put(node)
 	for _, obj := range c.nodes.equipment(node, model) {
 		trial.Put(obj)
 	}
-	for i, like := range append(autoscaling.DaemonPods(c.store.state, node), c.nodes.staticPods(model)...) {
+	for i, like := range append(c.Autoscalers().DaemonPods(c.store.state, node), c.nodes.staticPods(model)...) {
 		pod := *like
 		pod.Name = cmp.Or(pod.GenerateName, pod.Name+"-") + "new" + strconv.Itoa(i+1)
 		pod.UID = types.UID(simulatedUID + pod.Namespace + "/" + pod.Name)

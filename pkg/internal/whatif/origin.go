@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -10,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	deploymentutil "k8s.io/kubernetes/pkg/controller/deployment/util"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/admission"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/autoscaling"
@@ -34,6 +36,10 @@ type origin struct {
 	// refusedPods says of each controller whether the server refuses its pods.
 	refusedPods lists.Cache[report.Ref, bool]
 	injections  lists.Cache[types.UID, admission.Injection]
+	// nextPods and newReplicaSets hold what admission and the Deployment controller make of unchanged templates.
+	nextPods       lists.Cache[types.UID, admitted]
+	newReplicaSets lists.Cache[types.UID, *appsv1.ReplicaSet]
+
 	autoscalers *autoscaling.Autoscalers
 	promised    promises
 	// controlPlane is that of the origin, since a copy of one of its nodes is no member of it.
@@ -173,4 +179,54 @@ func (o *origin) injection(ctx context.Context, owner, parent cluster.Object) ad
 	return o.injections.Get(model.GetUID(), func() admission.Injection {
 		return admission.InjectionIn(ctx, o.state, model, pods[model.GetUID()])
 	})
+}
+
+// withSameTemplate returns a controller as the origin has it, or nil if its template may have changed since. Objects
+// never change in place, so a template that shares its memory is the same.
+func (o *origin) withSameTemplate(owner cluster.Object) cluster.Object {
+	read := o.state.Get(cluster.RefOf(owner))
+	if read == nil || read.GetUID() != owner.GetUID() {
+		return nil
+	}
+	before := cluster.SpecOf(read).Template
+	now := cluster.SpecOf(owner).Template
+	if before == nil || now == nil || len(before.Spec.Containers) == 0 || len(now.Spec.Containers) == 0 {
+		return nil
+	}
+	if &before.Spec.Containers[0] != &now.Spec.Containers[0] {
+		return nil
+	}
+	return read
+}
+
+// admitted is a controller's next pod, and why the server would refuse it.
+type admitted struct {
+	pod     *corev1.Pod
+	refusal error
+}
+
+// nextPodOf admits the next pod of one of the origin's own controllers.
+func (o *origin) nextPodOf(ctx context.Context, owner cluster.Object) (*corev1.Pod, error) {
+	next := o.nextPods.Get(owner.GetUID(), func() admitted {
+		pod, err := admission.AdmitNext(ctx, o.state, owner, o.injection(ctx, owner, o.state.Controller(owner)))
+		return admitted{pod, err}
+	})
+	return next.pod, next.refusal
+}
+
+// findNewReplicaSet is upstream's FindNewReplicaSet, which copies and compares whole templates. That is done once for
+// a Deployment whose template and ReplicaSets are still those of the origin.
+func (o *origin) findNewReplicaSet(deployment *appsv1.Deployment, sets []*appsv1.ReplicaSet) *appsv1.ReplicaSet {
+	readSets := o.index().sets[deployment.UID]
+	isAsRead := func(read, set *appsv1.ReplicaSet) bool { return o.withSameTemplate(set) == cluster.Object(read) }
+	if o.withSameTemplate(deployment) == nil || !slices.EqualFunc(readSets, sets, isAsRead) {
+		return deploymentutil.FindNewReplicaSet(deployment, slices.Clone(sets))
+	}
+	newest := o.newReplicaSets.Get(deployment.UID, func() *appsv1.ReplicaSet {
+		return deploymentutil.FindNewReplicaSet(deployment, slices.Clone(readSets))
+	})
+	if newest == nil {
+		return nil
+	}
+	return sets[slices.Index(readSets, newest)]
 }

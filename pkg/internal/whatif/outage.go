@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,6 +28,22 @@ func (w *World) LoseNodes(names []string, only ...*corev1.Pod) {
 	}
 	w.nodes.evictFromDead(only)
 	syncStatuses(w.store)
+}
+
+// LoseOneOfMany plays the outage of one node to its end, in one of many forks of a World that has settled. A pod that
+// waits there gains nothing from the loss, so only the node's workloads settle, unless they preempt others.
+func (w *World) LoseOneOfMany(ctx context.Context, node string) error {
+	var workloads []report.Ref
+	for _, pod := range w.store.podsOn(node) {
+		workloads = append(workloads, w.State().RootOwner(pod))
+	}
+	preemptions := len(w.store.preemptions)
+	w.SampleNodes()
+	w.LoseNodes([]string{node})
+	if err := w.Settle(ctx, workloads...); err != nil || len(w.store.preemptions) == preemptions {
+		return err
+	}
+	return w.Settle(ctx)
 }
 
 // CutOff is the first half of LoseNodes, which forks that each lose a few pods can share.

@@ -42,11 +42,7 @@ func (c *podControl) admittedPod(ctx context.Context, owner cluster.Object) *cor
 	}
 	state := c.store.state
 	dryRun := c.store.applied[state.RootOwner(owner)]
-	injection := dryRun.injection
-	if injection == nil {
-		injection = new(c.store.origin.injection(ctx, owner, state.Controller(owner)))
-	}
-	pod, err := admission.AdmitNext(ctx, state, owner, *injection)
+	pod, err := c.admitNext(ctx, owner, dryRun)
 	switch {
 	case err != nil:
 		pod = nil
@@ -65,6 +61,18 @@ func (c *podControl) admittedPod(ctx context.Context, owner cluster.Object) *cor
 	}
 	c.admitted[owner.GetUID()] = pod
 	return pod
+}
+
+func (c *podControl) admitNext(ctx context.Context, owner cluster.Object, dryRun application) (*corev1.Pod, error) {
+	state := c.store.state
+	origin := c.store.origin
+	if dryRun.injection != nil {
+		return admission.AdmitNext(ctx, state, owner, *dryRun.injection)
+	}
+	if read := origin.withSameTemplate(owner); read != nil && !c.store.admissionChanged {
+		return origin.nextPodOf(ctx, read)
+	}
+	return admission.AdmitNext(ctx, state, owner, origin.injection(ctx, owner, state.Controller(owner)))
 }
 
 // burst is how many more pods a workload that has these may create in this round.

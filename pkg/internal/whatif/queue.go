@@ -52,6 +52,8 @@ type clusterEvent struct {
 	pod  *corev1.Pod
 	// freed is set when the pod gave up its room.
 	freed bool
+	// repels is set when the pod has a required anti-affinity. Every waiting pod looks for that in every event.
+	repels bool
 }
 
 // wildcardEvent is a change that may matter to every pod.
@@ -62,6 +64,8 @@ type unschedulable struct {
 	// seen is how many of the events have been taken into account.
 	seen int
 	open []string
+	// manyOpen is set in the place of a list so long that to keep it up to date would cost more than it saves.
+	manyOpen bool
 }
 
 // maxForkedEvents is the number past which a fork starts afresh rather than copy them.
@@ -74,7 +78,10 @@ func (q *schedulingQueue) fork() schedulingQueue {
 	return schedulingQueue{maps.Clone(q.pods), slices.Clip(q.events), writable(q.unschedulable), q.chance}
 }
 
-func (q *schedulingQueue) record(event clusterEvent) { q.events = append(q.events, event) }
+func (q *schedulingQueue) record(event clusterEvent) {
+	event.repels = event.pod != nil && len(cluster.RequiredPodAntiAffinity(&event.pod.Spec)) > 0
+	q.events = append(q.events, event)
+}
 
 func (q *schedulingQueue) podChanged(old, pod *corev1.Pod, serial int) {
 	if old != nil {
@@ -99,6 +106,9 @@ func (q *schedulingQueue) addUnschedulable(entry *queuedPod) {
 	q.unschedulable[entry.likeness()] = unschedulable{seen: len(q.events)}
 }
 
+// maxEventsWeighed is the number past which it is quicker to ask the scheduler than to look at each.
+const maxEventsWeighed = 1000
+
 // worthTrying returns the only nodes that may take a pod like one that was refused. If it was not,
 // or too much has happened since, it reports that any node may.
 func (q *schedulingQueue) worthTrying(
@@ -109,8 +119,11 @@ func (q *schedulingQueue) worthTrying(
 	}
 	kind := entry.likeness()
 	known, refused := q.unschedulable[kind]
+	if known.manyOpen {
+		return nil, true, nil
+	}
 	events := q.events[known.seen:]
-	if !refused && !entry.original || hints.mayHelpAnywhere(events, entry.pod) {
+	if !refused && !entry.original || len(events) > maxEventsWeighed || hints.mayHelpAnywhere(events, entry.pod) {
 		delete(q.unschedulable, kind)
 		return nil, true, nil
 	}
@@ -120,6 +133,10 @@ func (q *schedulingQueue) worthTrying(
 		}
 	}
 	nodes = hints.openAfter(events, known.open, entry.pod)
+	if len(nodes) > scheduling.SearchedWhole {
+		q.unschedulable[kind] = unschedulable{manyOpen: true}
+		return nil, true, nil
+	}
 	q.unschedulable[kind] = unschedulable{seen: len(q.events), open: nodes}
 	return nodes, false, nil
 }

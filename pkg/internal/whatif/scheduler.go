@@ -7,8 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -29,24 +31,37 @@ func (s scheduler) concerns(ref report.Ref) bool {
 	return obj != nil && s.only.HasAny(s.store.state.Workloads(obj)...)
 }
 
+// queued returns the waiting pods that are to be settled, in no order.
+func (s scheduler) queued() []*queuedPod {
+	const manyWaiting = 100
+	queue := s.store.queue.pods
+	var entries []*queuedPod
+	if len(s.only) == 0 || len(queue) < manyWaiting {
+		for _, entry := range queue {
+			if s.concerns(cluster.RefOf(entry.pod)) {
+				entries = append(entries, entry)
+			}
+		}
+		return entries
+	}
+	// An audit settles each workload alone, and following the owners of every waiting pod would take most of its time.
+	index := workload.NewIndex(s.store.state)
+	for ref := range s.only {
+		for _, pod := range index.Pods(ref) {
+			if entry := queue[pod.UID]; entry != nil {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return lists.Distinct(entries)
+}
+
 // scheduleAll tries each waiting pod once.
 func (s scheduler) scheduleAll(ctx context.Context) error {
-	// An audit settles each workload alone, and following the owners of every waiting pod would take most of its time.
-	namespaces := sets.New[string]()
-	for ref := range s.only {
-		namespaces.Insert(ref.Namespace)
-	}
-	var waiting []*queuedPod
-	for _, entry := range s.store.queue.pods {
-		if len(s.only) > 0 && !namespaces.HasAny(entry.pod.Namespace, "") {
-			continue
-		}
+	waiting := slices.DeleteFunc(s.queued(), func(entry *queuedPod) bool {
 		spec := &entry.pod.Spec
-		served := len(spec.SchedulingGates) == 0 && s.store.origin.serves(spec.SchedulerName)
-		if served && s.concerns(cluster.RefOf(entry.pod)) {
-			waiting = append(waiting, entry)
-		}
-	}
+		return len(spec.SchedulingGates) > 0 || !s.store.origin.serves(spec.SchedulerName)
+	})
 	slices.SortFunc(waiting, compareQueued)
 	for _, entry := range waiting {
 		among, anywhere, err := s.store.queue.worthTrying(ctx, entry, s.store.origin, queueingHints{s.store.scheduler})

@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
@@ -15,13 +14,14 @@ import (
 // which forks share, and only tries the pods that have changed since.
 type selectedPods struct {
 	// index is nil once too many have.
-	index   *selectors.Index
-	changed []types.NamespacedName
+	index *selectors.Index
+	// changed holds each version that a pod has had since.
+	changed []*corev1.Pod
 }
 
 func (x *selectedPods) podChanged(pod *corev1.Pod) {
-	const maxChanged = 256
-	x.changed = append(x.changed, nameOf(pod))
+	const maxChanged = 4096
+	x.changed = append(x.changed, pod)
 	if x.index == nil || len(x.changed) > maxChanged {
 		*x = selectedPods{}
 	}
@@ -34,9 +34,9 @@ func (s *store) selectedBy(holder cluster.Object) (pods []*corev1.Pod) {
 	}
 	names := cluster.Names(s.selected.index.Pods(holder))
 	selector := selectors.Of(holder)
-	for _, name := range s.selected.changed {
-		if name.Namespace == holder.GetNamespace() {
-			names = append(names, name.Name)
+	for _, pod := range s.selected.changed {
+		if pod.Namespace == holder.GetNamespace() && selector.Matches(labels.Set(pod.Labels)) {
+			names = append(names, pod.Name)
 		}
 	}
 	slices.Sort(names)

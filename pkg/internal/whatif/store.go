@@ -62,6 +62,7 @@ type store struct {
 	resync sets.Set[report.Ref]
 
 	scaling      scaling
+	offered      offeredNodes
 	replacements replacements
 	// bound holds the real pods that were given a node.
 	bound       sets.Set[types.UID]
@@ -70,6 +71,9 @@ type store struct {
 	adopters map[report.Ref]report.Ref
 	// applied holds when each manifest was applied, and what a dry run made of its pods.
 	applied map[report.Ref]application
+	// admissionChanged is set once an object has changed that decides what the API server makes of a pod.
+	admissionChanged bool
+
 	gaps    []report.Gap
 	journal journal
 }
@@ -97,6 +101,7 @@ func (s *store) fork() *store {
 	fork.journal = s.journal.fork(s.state)
 	fork.scaling.added = slices.Clip(s.scaling.added)
 	fork.scaling.launches = slices.Clip(s.scaling.launches)
+	fork.offered = offeredNodes{}
 	fork.cloneMaps()
 	return &fork
 }

@@ -57,6 +57,12 @@ func (u Upgrade) Run(ctx context.Context, w *World, effort *Effort) (Progress, e
 	return Progress{Replaced: len(u.Nodes)}, w.Settle(ctx)
 }
 
+// Cost is about the Effort of one Run. A pod may be moved to a node that is yet to be replaced, and so move again.
+func (u Upgrade) Cost(w *World) Effort {
+	costs := w.Costs()
+	return 3 * (costs.Step()*Effort(len(u.Nodes)) + costs.Replacing(w.store.podsOn(u.Nodes...)...))
+}
+
 // noteKarpenter says where Karpenter, which replaces its own nodes, may do otherwise.
 func (u Upgrade) noteKarpenter(s *store) {
 	var marked []report.Ref

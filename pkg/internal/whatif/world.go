@@ -51,6 +51,9 @@ func (w *World) State() *cluster.State { return w.store.state }
 // Scheduler returns the scheduler's view of the State, for questions only.
 func (w *World) Scheduler() *scheduling.Scheduler { return w.store.scheduler }
 
+// SampleNodes is for one of many forks that only ask whether pods fit. See Scheduler.SampleNodes.
+func (w *World) SampleNodes() { w.store.scheduler.SampleNodes() }
+
 // Cloud returns the source of new nodes.
 func (w *World) Cloud() Cloud { return Cloud{store: w.store, nodes: w.nodes} }
 

@@ -30,6 +30,7 @@ func (p onePod) ask(ctx context.Context, node string) error {
 	a := p.a
 	ref := cluster.RefOf(p.pod)
 	a.exam.EveryNode = true
+	a.exam.ShowsNodes = true
 	w := a.exam.Workload(ref, []*corev1.Pod{p.pod})
 	if err := w.ExamineAlone(ctx); err != nil {
 		return err

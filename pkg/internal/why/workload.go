@@ -26,6 +26,7 @@ func (o oneWorkload) ask(ctx context.Context, node string) error {
 	a := o.a
 	w := o.w
 	a.exam.EveryNode = node != ""
+	a.exam.ShowsNodes = true
 	if err := w.Examine(ctx); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ type Edit report.Ref
 
 // Play fails, since what the user will write is not known.
 func (Edit) Play(context.Context, *whatif.World) error {
-	return errors.New("an edit by hand cannot be played")
+	return errors.New("an edit by hand cannot be simulated")
 }
 
 func (e Edit) Commands(shell kubectl.Shell) []string {

@@ -22,7 +22,7 @@ type Promote report.Ref
 func (p Promote) Play(_ context.Context, w *whatif.World) error {
 	rollout, _ := w.State().Get(report.Ref(p)).(*crd.Rollout)
 	if rollout == nil || workload.PauseOf(rollout) == nil {
-		return fmt.Errorf("%s is at no pause", phrase.Short(report.Ref(p)))
+		return fmt.Errorf("%s is not paused", phrase.Short(report.Ref(p)))
 	}
 	promoted := *rollout
 	if promoted.Spec.Strategy.Canary != nil {

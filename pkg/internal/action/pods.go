@@ -113,7 +113,7 @@ type CopyOut struct {
 
 // Play fails, since no simulation has the data.
 func (CopyOut) Play(context.Context, *whatif.World) error {
-	return errors.New("a copy of data cannot be played")
+	return errors.New("a copy of data cannot be simulated")
 }
 
 // Commands lets only the user read the copy.

@@ -62,7 +62,7 @@ func TestWhatHoldsA(t *testing.T) {
 		says    string
 		removal bool
 	}{
-		{"an unknown finalizer", []string{thing("a", deleting+"finalizers: [example.com/x], ")}, "example.com/x protects is not known", true},
+		{"an unknown finalizer", []string{thing("a", deleting+"finalizers: [example.com/x], ")}, "The purpose of example.com/x is not known", true},
 		{"a known one", []string{thing("a", deleting+"finalizers: [external-attacher/ebs], ")}, "detach the disk", true},
 		{"no dependent that was read", []string{thing("a", foreground)}, "Look at its Secrets", false},
 		{"a dependent that is not deleted", []string{thing("a", foreground), thing("b", "", "a")}, "is not being deleted", false},

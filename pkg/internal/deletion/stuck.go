@@ -123,9 +123,9 @@ func explain(chain []report.DeletionHold) string {
 	_, known := provider.FinalizerNamed(last.Finalizer)
 	switch {
 	case last.Finalizer == "":
-		return "A pod goes once its kubelet says that it has stopped."
+		return "A pod is removed when its kubelet reports that it has stopped."
 	case !known:
-		return "What " + last.Finalizer + " protects is not known. Its controller uses it to clean up first, often outside the cluster."
+		return "The purpose of " + last.Finalizer + " is not known. Its controller uses it to clean up first, often outside the cluster."
 	}
 	return "The finalizer " + last.Finalizer + " " + strings.TrimSuffix(last.Message, ".") + "."
 }
@@ -139,26 +139,26 @@ func (g *Graph) wayOut(chain []report.DeletionHold) Stuck {
 	held := g.state.Get(last.Object)
 	switch {
 	case last.Since.IsZero() && chain[len(chain)-2].Finalizer == provider.ClaimProtection:
-		stuck.Finding.Remedy = "The claim goes as soon as " + name + " does, even in a restart. Copy the data first if it is needed."
+		stuck.Finding.Remedy = "The claim is deleted as soon as " + name + " is deleted, even for a restart. Copy the data first if it is needed."
 	case last.Since.IsZero() && chain[len(chain)-2].Finalizer == provider.VolumeProtection:
-		stuck.Finding.Remedy = "The volume works for as long as " + name + " stays, and goes as soon as that does. " +
+		stuck.Finding.Remedy = "The volume works for as long as " + name + " exists, and is deleted together with it. " +
 			"Copy the data first if it is needed."
 	case last.Since.IsZero():
-		stuck.Finding.Remedy = "If " + name + " does not begin to go, see whether a webhook refuses its deletion."
+		stuck.Finding.Remedy = "If " + name + " does not start terminating, check whether a webhook refuses its deletion."
 	case last.Finalizer == "":
-		stuck.Finding.Remedy = "If it outlasts its grace period, look at its node."
+		stuck.Finding.Remedy = "If it is still there after its grace period, look at its node."
 		stuck.LookAt = last.Object
 	case len(last.WaitsFor) > 0:
 		stuck.Finding.Remedy = "It waits for " + phrase.Few(phrase.ShortsFrom(last.Object.Namespace, last.WaitsFor)) + ". Look there."
 	case known && finalizer.Skipping == "" || !slices.Contains(held.GetFinalizers(), last.Finalizer):
 		stuck.Finding.Remedy = g.nothingAwaited(last)
 	case cluster.Node.Is(last.Object) && !g.state.NodeDown(last.Object.Name):
-		stuck.Finding.Remedy = "The node is still up, so see first what holds its drain. Without the finalizer, its pods " +
+		stuck.Finding.Remedy = "The node is still up, so first find out what blocks its drain. Without the finalizer, its pods " +
 			"would be deleted at once, whatever their budgets say."
 		stuck.LookAt = last.Object
 	default:
-		stuck.Finding.Remedy = fmt.Sprintf("See that its controller runs, and read its log. Remove the finalizer only if "+
-			"that controller is gone for good: then %s.", cmp.Or(finalizer.Skipping, "what it would have cleaned up stays"))
+		stuck.Finding.Remedy = fmt.Sprintf("Check that its controller runs, and read its log. Remove the finalizer only if "+
+			"that controller will never come back. If you do, %s.", cmp.Or(finalizer.Skipping, "what it would have cleaned up stays"))
 		if !Overdue(g.state, held) {
 			stuck.Finding.Remedy = "Wait first: it may only need more time. " + stuck.Finding.Remedy
 		}
@@ -172,10 +172,10 @@ func (g *Graph) wayOut(chain []report.DeletionHold) Stuck {
 
 func (g *Graph) nothingAwaited(last report.DeletionHold) string {
 	if last.Finalizer == metav1.FinalizerDeleteDependents || cluster.Namespace.Is(last.Object) {
-		return "Nothing that was read is in its way. Look at its Secrets and at the kinds that were not read, and " +
-			"see that every APIService is available."
+		return "No object that was read blocks it. Look at its Secrets and at the kinds that were not read, and " +
+			"check that every APIService is available."
 	}
-	return "Leave the finalizer. Kubernetes removes it once that is over."
+	return "Leave the finalizer. Kubernetes removes it when it is no longer needed."
 }
 
 // removal tests the name first, since the list may have changed by the time that the command is pasted.

@@ -16,7 +16,7 @@ import (
 func summary(target cluster.Object, deletion report.Deletion, data []claimData) string {
 	lead := "Deleting it deletes "
 	if target.GetDeletionTimestamp() != nil {
-		lead = "Its deletion takes "
+		lead = "Its deletion removes "
 	}
 	var sentences []string
 	if claims := lists.Count(deletion.Deletes, cluster.PersistentVolumeClaim.Is); claims > 0 {

@@ -98,7 +98,7 @@ func (b Blocker) allowOne() []candidate {
 	return []candidate{{
 		change:  patchSpec(r.Budget, `{"minAvailable":null,"maxUnavailable":1}`),
 		settles: []report.Ref{b.Object},
-		remedy: fmt.Sprintf("Let %s allow one eviction at a time, if the application can do without one pod.",
+		remedy: fmt.Sprintf("Let %s allow one eviction at a time, if the application can run with one pod less.",
 			phrase.Short(b.Object)),
 		clears: b.evictable,
 	}}

@@ -46,7 +46,7 @@ func (b Blocker) copyData() *Proof {
 	}
 	return &Proof{
 		remedy: "Copy the data first, or check that the application can rebuild it. " +
-			"The copy needs tar in the container, and is whole only if nothing writes meanwhile.",
+			"The copy needs tar in the container, and is complete only if nothing writes during it.",
 		result: prove.NotSimulated(copies),
 	}
 }

@@ -20,7 +20,7 @@ func (b Blocker) noRoomFinding(namespace string) report.Finding {
 	remedy := "Add a node that it can use."
 	switch node := b.Pods[0].Spec.NodeName; b.newNode {
 	case newNodeHelps:
-		remedy = fmt.Sprintf("Add a node first: with one more like %s, it gets a place.", node)
+		remedy = fmt.Sprintf("Add a node first: with one more like %s, the replacement fits.", node)
 	case newNodeFails:
 		remedy = fmt.Sprintf("A new node like %s would not take it either.", node)
 	}

@@ -18,13 +18,13 @@ func (b Blocker) budgetFinding(namespace string) report.Finding {
 	remedy := r.remedy()
 	switch node := b.Pods[0].Spec.NodeName; b.newNode {
 	case newNodeHelps:
-		remedy = fmt.Sprintf("Add a node first: with one more like %s, the drain gets past the budget.", node)
+		remedy = fmt.Sprintf("Add a node first: with one more like %s, the budget no longer blocks the drain.", node)
 	case newNodeFails:
-		remedy = fmt.Sprintf("See first what keeps those replacements off the other nodes: one more like %s is not enough.", node)
+		remedy = fmt.Sprintf("First find out why those replacements fit no other node. One more node like %s is not enough.", node)
 	}
 	summary := phrase.ShortFrom(namespace, b.Object) + " allows no eviction"
 	if r.Cause == report.ReasonUsedUp || r.Cause == report.ReasonUsedUpForRoom {
-		summary += " once the first pods have gone"
+		summary += " after the first pods are evicted"
 	}
 	f := report.BudgetBlocksDrain.Explained(summary+".", r.reason(), remedy, b.Objects()...)
 	f.Causes = []report.Cause{r.Cause.Of(b.Object.Name)}
@@ -36,7 +36,7 @@ func (b Blocker) AsBudgetFinding(subject report.Ref) report.Finding {
 	refs := cluster.RefsOf(b.budgets)
 	message := fmt.Sprintf("%s cover the same pods of %s, so none can be evicted.",
 		phrase.And(phrase.Shorts(refs)), phrase.Short(b.state.RootOwner(b.Pods[0])))
-	return report.BudgetBlocksDrain.Finding(message, "Leave each pod one budget.", slices.Insert(refs, 0, subject)...)
+	return report.BudgetBlocksDrain.Finding(message, "Make sure that each pod has only one budget.", slices.Insert(refs, 0, subject)...)
 }
 
 // reason is the cause in whole sentences.
@@ -47,17 +47,17 @@ func (r *Refusal) reason() string {
 			failure, _ := eviction.SyncFailure(r.Budget)
 			return "Its controller cannot count its pods, and says: " + failure + "."
 		}
-		return fmt.Sprintf("Its %s needs a number of replicas, and it also selects pods that have none, those of %s.",
+		return fmt.Sprintf("Its %s needs a replica count, but it also selects the pods of %s, which have none.",
 			r.limit(), r.unscaledWorkloads())
 	case report.ReasonExpectsNoPods:
 		if r.limit() == "" {
 			return "It sets neither minAvailable nor maxUnavailable."
 		}
-		return fmt.Sprintf("Its %s needs a number of replicas, and its pods have none.", r.limit())
+		return fmt.Sprintf("Its %s needs a replica count, but its pods have none.", r.limit())
 	case report.ReasonPicksByRole:
 		return fmt.Sprintf("It selects only %s, by its role, and %s keeps that pod.", r.active()[0].Name, r.limit())
 	case report.ReasonNoneAtAnyScale:
-		return fmt.Sprintf("Its %s lets no pod go, however many there are.", r.limit())
+		return fmt.Sprintf("Its %s allows no eviction at any number of replicas.", r.limit())
 	case report.ReasonUsedUp:
 		return "They get no ready replacement."
 	case report.ReasonUsedUpForRoom:
@@ -74,7 +74,7 @@ func (r *Refusal) reason() string {
 
 // remedy is what to do where no change was proven.
 func (r *Refusal) remedy() string {
-	const wholeNumber = "a whole number as minAvailable, which needs no number of replicas."
+	const wholeNumber = "a whole number as minAvailable, which works without a replica count."
 	switch r.Cause {
 	case report.ReasonUncountable:
 		if len(r.unscaled) > 0 && len(r.unscaled) < len(r.selected) {
@@ -92,9 +92,9 @@ func (r *Refusal) remedy() string {
 	case report.ReasonPodsNotReady:
 		return "Get all its pods ready before draining."
 	case report.ReasonUsedUp:
-		return "See first why a pod that goes is not replaced."
+		return "First find out why an evicted pod is not replaced."
 	case report.ReasonUsedUpForRoom:
-		return "Make room for those replacements first; --add-nodes shows whether more nodes would do."
+		return "Make room for those replacements first; --add-nodes shows whether more nodes would help."
 	}
 	return r.relaxRemedy()
 }
@@ -107,13 +107,13 @@ func (r *Refusal) relaxRemedy() string {
 		remedy = "Get all its pods ready, and set maxUnavailable: 1 instead."
 	case r.Cause == report.ReasonTooFewReplicas && !lists.Every(r.active(), r.hasScale):
 		// maxUnavailable cannot be worked out for such pods.
-		remedy = "Lower its minAvailable, once one of its pods may stop."
+		remedy = "Lower its minAvailable when it is safe for one of its pods to stop."
 	case r.Budget.Status.ExpectedPods > 1:
 	case r.Cause == report.ReasonTooFewReplicas && scaled != nil:
 		remedy = fmt.Sprintf("A drain has to stop its only pod. Run more of %s if that can work and there is room. "+
-			"Otherwise choose a time for the pause, and set maxUnavailable: 1 instead.", phrase.Short(r.state.RootOwner(scaled)))
+			"Otherwise choose a time for the downtime, and set maxUnavailable: 1 instead.", phrase.Short(r.state.RootOwner(scaled)))
 	default:
-		remedy = "A drain has to stop its only pod. Choose a time for the pause, and set maxUnavailable: 1 instead."
+		remedy = "A drain has to stop its only pod. Choose a time for the downtime, and set maxUnavailable: 1 instead."
 	}
 	return remedy + changeAtOwner(r.state, r.Budget)
 }

@@ -34,11 +34,11 @@ func (b Blocker) addReplicas() []candidate {
 		change:      patch,
 		settles:     []report.Ref{ref},
 		drainsAgain: true,
-		remedy: fmt.Sprintf("Add %s first. With %d replicas of %s, a drain gets past the budget.",
+		remedy: fmt.Sprintf("Add %s first. With %d replicas of %s, the budget allows a drain.",
 			phrase.Agree(more, "a replica", phrase.Count(more, "replica")), replicas, phrase.Short(ref)),
 	}
 	if patch.Object != ref {
-		c.remedy = fmt.Sprintf("Raise the minimum of %s first, which sets the replicas of %s. With %d, a drain gets past the budget.",
+		c.remedy = fmt.Sprintf("Raise the minimum of %s first, which sets the replicas of %s. With %d, the budget allows a drain.",
 			phrase.Short(patch.Object), phrase.Short(ref), replicas)
 	}
 	return []candidate{c}

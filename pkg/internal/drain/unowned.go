@@ -20,13 +20,13 @@ import (
 // Unowned reports a pod that has no controller, before anyone drains.
 func Unowned(pod report.Ref) report.Finding {
 	return report.Unowned.Finding(phrase.Short(pod)+" has no controller, so nothing replaces it.",
-		"If it must outlast a drain or the loss of its node, run it from a Deployment, StatefulSet or Job.", pod)
+		"If it must survive a drain or the loss of its node, run it from a Deployment, StatefulSet or Job.", pod)
 }
 
 func (b Blocker) unownedFinding(namespace string) report.Finding {
 	message := b.who(namespace) + " has no controller, so nothing would replace it. kubectl drain refuses it without --force."
 	if owner := b.state.ControllerRef(b.Pods[0]); owner != (report.Ref{}) {
-		message = fmt.Sprintf("%s belongs to another %s than the one that exists, so nothing would replace it.",
+		message = fmt.Sprintf("%s belongs to an earlier %s, which no longer exists, so nothing would replace it.",
 			b.who(namespace), phrase.Short(owner))
 	}
 	return report.Unowned.Finding(message,

@@ -62,8 +62,8 @@ func (in *inquiry) gatherBlockers(s *subject) {
 	s.blockers = nil
 	if slices.ContainsFunc(slices.Collect(maps.Keys(s.node.Labels)), provider.IsControlPlane) {
 		b := byObject(s.node, report.BlockerControlPlane, "it runs the control plane",
-			s.node.Name+" is a control-plane node, and what its loss does to etcd and the API is not simulated.",
-			"Take it out with the tool that made the cluster.")
+			s.node.Name+" is a control-plane node, and the effect of its loss on etcd and the API server is not simulated.",
+			"Remove it with the tool that created the cluster.")
 		b.Drain = true
 		s.blockers.add(b)
 	}

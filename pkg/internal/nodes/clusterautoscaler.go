@@ -142,22 +142,22 @@ func notReplicated(in *inquiry, pod *corev1.Pod) []report.Blocker {
 	switch kind := controllerKind(pod); {
 	case kind == "":
 		return []report.Blocker{byPod(pod, report.BlockerNoController, "it has no controller", "has no controller",
-			"Give it one, or if it may be lost, "+orMark)}
+			"Give it a controller. If the pod may be lost, "+orMark)}
 	case !replicated(pod) && in.flags().HeedCustomControllers:
 		return []report.Blocker{byPod(pod, report.BlockerNoController, "its controller is a "+kind,
-			"belongs to "+phrase.Short(in.state.ControllerRef(pod))+", a kind that Cluster Autoscaler does not trust to replace it",
+			"belongs to "+phrase.Short(in.state.ControllerRef(pod))+", and Cluster Autoscaler does not expect that kind to replace its pods",
 			"If it does replace its pods, "+orMark)}
 	}
 	return nil
 }
 
 func systemPod(flags provider.Flags, pod *corev1.Pod) report.Blocker {
-	howLong := "for good, before Cluster Autoscaler 1.33"
+	howLong := "forever (before Cluster Autoscaler 1.33)"
 	if flags.SystemPodsTimeOut() {
 		howLong = "until the pod is " + duration.HumanDuration(flags.SystemPodTimeout) + " old"
 	}
 	return byPod(pod, report.BlockerSystemPod, "in kube-system without a budget",
-		"has no disruption budget, which there keeps its node "+howLong, "Give it a budget.")
+		"has no disruption budget; in kube-system, that keeps its node "+howLong, "Give it a budget.")
 }
 
 func localVolumes(pod *corev1.Pod) (names []string) {

@@ -137,12 +137,12 @@ func (in *inquiry) noteAssumptions(s *subject) {
 		}
 	case len(in.q.Scope.Targets) == 0:
 	case s.autoscaler == "" && len(in.state.NodeGroups()) > 0:
-		in.gap(report.GapScaleDown, "no group of Cluster Autoscaler's is plainly that of %s, so its rules were not applied",
+		in.gap(report.GapScaleDown, "%s cannot be matched to a node group, so Cluster Autoscaler's rules were not applied",
 			s.node.Name)
 	case s.autoscaler == provider.Karpenter && s.blockers.has(report.BlockerNoRoom):
 		in.gap(report.GapScaleDown, "Karpenter may replace a node with a cheaper one, but the API shows no prices")
 	}
 	if s.mark != nil && len(in.q.Scope.Targets) > 0 && s.verdict() == report.NodeFree {
-		in.gap(report.GapAnnotations, "%s, which a drain ignores, and no autoscaler that heeds it is known here", s.mark)
+		in.gap(report.GapAnnotations, "%s; a drain ignores that, and no autoscaler that respects it was found", s.mark)
 	}
 }

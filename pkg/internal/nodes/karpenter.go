@@ -129,7 +129,7 @@ func poolPolicy(pool *crd.NodePool, claim *crd.NodeClaim, empty bool, now time.T
 		note("consolidateAfter: Never", "has consolidateAfter: Never", "set consolidateAfter to a duration")
 	} else if left := untilConsolidatable(disruption.ConsolidateAfter, claim, now); left > 0 {
 		after := "consolidateAfter: " + disruption.ConsolidateAfter
-		note(after, fmt.Sprintf("has %s, of which %s is left since a pod last came or went",
+		note(after, fmt.Sprintf("has %s, and must wait another %s because a pod was recently added or removed",
 			after, phrase.Age(now.Add(left), now)), "wait, or shorten consolidateAfter")
 	}
 	if disruption.ConsolidationPolicy == "WhenEmpty" && !empty && pool.Spec.Replicas == nil {
@@ -175,7 +175,7 @@ func (p *karpenterPools) spentBudget(pool *crd.NodePool, empty bool, now time.Ti
 		message := fmt.Sprintf("NodePool %s has a disruption budget of nodes: %q", pool.Name, budget.Nodes)
 		remedy := "Raise it in spec.disruption.budgets."
 		if budget.Schedule != "" {
-			message += fmt.Sprintf(", now in force by its schedule %q for %s", budget.Schedule, budget.Duration)
+			message += fmt.Sprintf(", which is active now (schedule %q, duration %s)", budget.Schedule, budget.Duration)
 			remedy = "Wait for that to end, or raise it in spec.disruption.budgets."
 		}
 		if allowed > 0 {
@@ -183,7 +183,7 @@ func (p *karpenterPools) spentBudget(pool *crd.NodePool, empty bool, now time.Ti
 				phrase.Count(disrupted, "node"), phrase.Agree(disrupted, "is", "are"))
 			remedy = "Repair or remove those nodes first, or raise the budget."
 		}
-		return []report.Blocker{byObject(pool, report.BlockerPoolBudget, "its pool's budget is spent", message+".", remedy)}
+		return []report.Blocker{byObject(pool, report.BlockerPoolBudget, "its pool's budget is used up", message+".", remedy)}
 	}
 	return nil
 }

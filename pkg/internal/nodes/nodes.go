@@ -71,7 +71,7 @@ func (in *inquiry) explain(ctx context.Context, s *subject) (report.NodeStatus, 
 		return report.NodeStatus{}, err
 	}
 	if r.byChance {
-		in.gap(report.GapChance, "the drain of %s ends well only if the scheduler happens to choose well", s.node.Name)
+		in.gap(report.GapChance, "the drain of %s succeeds only if the scheduler happens to choose the right nodes", s.node.Name)
 	}
 	in.gaps = lists.Distinct(in.gaps, r.world.Gaps())
 

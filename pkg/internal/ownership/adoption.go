@@ -60,9 +60,9 @@ func wouldRelease(claims []workload.Adoption) report.Finding {
 	}
 	return report.WouldRelease.Explained(
 		fmt.Sprintf("%s will release %s.", phrase.Short(cluster.RefOf(controller)), few(released)),
-		cause+" What is released keeps running with nothing to manage it, and "+effect,
-		"Keep the labels that the selector needs. If the release is meant, as for debugging, delete what was "+
-			"released when you are done.",
+		cause+" A released object keeps running without a controller, and "+effect,
+		"Keep the labels that the selector needs. If this is intended, for example for debugging, delete the released "+
+			"objects when you are done.",
 		append(released, cluster.RefOf(controller))...)
 }
 
@@ -74,7 +74,7 @@ func (a *audit) wouldAdopt(claims []workload.Adoption) report.Finding {
 	if len(adopters) > 1 {
 		return report.AdoptionRace.Explained(
 			fmt.Sprintf("%s can %s adopt %s.", few(adopters), phrase.BothOrAll(len(adopters)), few(orphans)),
-			"Whichever looks first takes "+them+", and may then delete a surplus to keep its count.",
+			"The first controller to see "+them+" wins, and may then delete pods to keep its replica count.",
 			"Label "+them+" so that at most one of these selectors matches, and give each controller "+
 				"a selector of its own.",
 			objects...)
@@ -87,13 +87,13 @@ func (a *audit) wouldAdopt(claims []workload.Adoption) report.Finding {
 func afterAdoption(m *matches, adopter *podSelector) string {
 	switch spec := cluster.SpecOf(adopter.object); {
 	case spec.Makes == cluster.ReplicaSet:
-		return "A ReplicaSet with the " + adopter.ref.Kind + "'s own template becomes its current one; " +
+		return "A ReplicaSet with the " + adopter.ref.Kind + "'s own template becomes its current ReplicaSet; " +
 			"any other is scaled to zero."
 	case spec.Type == cluster.TypeOrdinals:
-		return "It deletes a pod whose number is beyond its replicas, and may replace one that is not of its revision."
+		return "It deletes a pod whose ordinal is too high for its replicas, and may replace one from another revision."
 	case spec.Type == cluster.TypeOnePerNode:
 		return "It keeps one pod on each node, so it deletes a second one, " +
-			"and may replace one that is not of its revision."
+			"and may replace one from another revision."
 	case spec.Type == cluster.TypeCompletions:
 		return "It counts an adopted pod towards its completions, and deletes any beyond its parallelism."
 	}
@@ -103,9 +103,9 @@ func afterAdoption(m *matches, adopter *podSelector) string {
 	})
 	count := fmt.Sprintf("It then has %s for %s", phrase.Count(pods, "pod"), phrase.Count(replicas.Wanted, "replica"))
 	if pods > replicas.Wanted {
-		return fmt.Sprintf("%s and deletes %d, those that are not yet running first.", count, pods-replicas.Wanted)
+		return fmt.Sprintf("%s and deletes %d, starting with those that are not yet running.", count, pods-replicas.Wanted)
 	}
-	return count + ", so it deletes none, and makes only those still missing."
+	return count + ", so it deletes none, and creates only the missing pods."
 }
 
 // unowned reports each pod that has no controller and will get none.

@@ -61,7 +61,7 @@ func TestEachSelectorGetsASentence(t *testing.T) {
 		controller("ReplicaSet", "pool", "tier: front", "tier: front"), controller("StatefulSet", "db", "tier: front", "tier: front"),
 		strings.Replace(service("metrics", "app: web"), "port: 80", "port: 80, targetPort: metrics", 1))
 	expectMentions(t, ask(state, ref(cluster.Pod, "web-r-a")),
-		"Owned by deploy/web. Delete the pod and it is replaced.",
+		"Owned by deploy/web. If you delete the pod, it is replaced.",
 		"its controller is rs/web-r; would adopt it only if released", "only pods named db-NUMBER",
 		"sends it traffic", "no port named metrics", "limits ingress")
 	expectMentions(t, ask(state, ref(cluster.Deployment, "web")), "deploy/web owns 1 pod.", "deploy/far role=far app=web, role=far")

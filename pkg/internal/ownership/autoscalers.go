@@ -77,7 +77,7 @@ func strayPods(m *matches, o overlap) report.Finding {
 	workloads := lists.Map(o.shares, func(share workload.Share) report.Ref { return share.Workload })
 	finding := ambiguousFinding(
 		fmt.Sprintf("%s scales %s on the wrong pods' metrics.", phrase.Short(autoscaler.ref), phrase.Short(target)),
-		fmt.Sprintf("That selects %s, which also matches %s.", autoscaler.written(), workload.DescribeShares(o.shares)),
+		fmt.Sprintf("The target selects %s, which also matches %s.", autoscaler.written(), workload.DescribeShares(o.shares)),
 		fmt.Sprintf("Change the labels of %s, or re-create %s with a narrower selector.",
 			few(workloads), phrase.Short(target)),
 		o.objects(target)...)
@@ -105,7 +105,7 @@ func reportedAmbiguous(m *matches, stopped sets.Set[*podSelector]) []report.Find
 			if c.Type == autoscalingv2.ScalingActive && c.Reason == "AmbiguousSelector" && !stopped.Has(s) {
 				findings = append(findings, ambiguousFinding(
 					phrase.Short(s.ref)+" has stopped scaling.", "It reports: "+c.Message+".",
-					"Give the targets of the autoscalers that it names selectors that do not overlap.",
+					"Make sure that the targets of these autoscalers do not select the same pods.",
 					append([]report.Ref{s.ref, m.state.ScaleTarget(autoscaler)}, cluster.RefsOf(podsOf(s.sets))...)...))
 			}
 		}

@@ -57,9 +57,9 @@ func effectOnPod(m *matches, s *podSelector, pod *corev1.Pod) (report.Effect, st
 	case *policyv1.PodDisruptionBudget:
 		switch budgets := len(set.selectedBy(cluster.PodDisruptionBudget)); {
 		case pod.DeletionTimestamp != nil:
-			return report.EffectNone, "does not guard a pod that is Terminating"
+			return report.EffectNone, "does not protect a pod that is Terminating"
 		case !m.running(pod):
-			return report.EffectNone, "does not guard a pod that is " + string(pod.Status.Phase)
+			return report.EffectNone, "does not protect a pod that is " + string(pod.Status.Phase)
 		case budgets > 1:
 			return report.EffectBlocksEviction,
 				fmt.Sprintf("eviction is refused, because the pod has %d budgets", budgets)
@@ -112,11 +112,11 @@ func traffic(state *cluster.State, service *corev1.Service, pod *corev1.Pod) (re
 func effectOnPods(m *matches, s *podSelector, budget *report.BudgetStatus) (report.Effect, string) {
 	switch typed := s.object.(type) {
 	case *corev1.Service:
-		return report.EffectSendsTraffic, "sends traffic to those that are ready"
+		return report.EffectSendsTraffic, "sends traffic to the ready pods"
 	case *policyv1.PodDisruptionBudget:
 		for _, set := range s.sets {
 			if len(set.selectedBy(cluster.PodDisruptionBudget)) > 1 && len(set.staying(m.running)) > 0 {
-				return report.EffectBlocksEviction, "eviction is refused for those that have a second budget"
+				return report.EffectBlocksEviction, "eviction is refused for pods that have a second budget"
 			}
 		}
 		if budget == nil {
@@ -133,7 +133,7 @@ func effectOnPods(m *matches, s *podSelector, budget *report.BudgetStatus) (repo
 	if idle := workload.Idle(s.object); idle != "" {
 		return report.EffectNone, "no conflict, since " + idle
 	}
-	return report.EffectNone, "leaves alone those that another controls"
+	return report.EffectNone, "ignores pods that have another controller"
 }
 
 func directions(policy *networkingv1.NetworkPolicy) string {

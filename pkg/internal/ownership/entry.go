@@ -62,7 +62,7 @@ func (d describer) entry(target report.Ref, alone bool) report.Ownership {
 	}
 	isThisNamespace := cluster.Namespace.Is(target) && target.Name == m.namespace
 	if target.Namespace == "" && !d.manifests.applies(target) && !isThisNamespace {
-		d.gaps.add("dependents", fmt.Sprintf("what %s owns was looked for only in namespace %s; "+
+		d.gaps.add("dependents", fmt.Sprintf("the dependents of %s were searched for only in namespace %s; "+
 			"ask again with -n for another",
 			phrase.Short(target), m.namespace))
 	}

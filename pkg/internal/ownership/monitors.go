@@ -78,11 +78,11 @@ func scrapesNothing(monitor *crd.Monitor, selections []monitors.Selection) strin
 	selector := selectors.Written(monitors.SelectorOf(monitor))
 	switch {
 	case len(selections) == 0 && cluster.KindOf(monitor) == cluster.ServiceMonitor:
-		return "No Service has the labels " + selector + ". It goes by a Service's own labels, not by its selector."
+		return "No Service has the labels " + selector + ". A ServiceMonitor matches a Service's labels, not its selector."
 	case len(selections) == 0:
 		return "No pod matches " + selector + "."
 	case len(podsSelected(selections)) > 0 && len(podsScraped(selections)) == 0:
-		return "What it selects has none of the ports that it names."
+		return "The selected objects have none of the ports that the monitor names."
 	}
 	return ""
 }

@@ -37,8 +37,8 @@ func (a *audit) overlappingControllers(ctx context.Context) []report.Finding {
 				", give its template labels that no other controller selects."
 		}
 		finding := report.SelectorOverlap.Explained(few(refsOf(o.selectors))+" select the same pods.",
-			fmt.Sprintf("%s match pods with %s: %s. Each keeps the pods that name it as their controller, "+
-				"but autoscalers and kubectl logs go by selector and mix them up.",
+			fmt.Sprintf("%s match pods with %s: %s. Each controller manages only its own pods, "+
+				"but autoscalers and kubectl logs use the selector and mix them up.",
 				phrase.Capital(phrase.BothOrAll(len(o.selectors))), o.witness(), workload.DescribeShares(o.shares)),
 			remedy, o.objects()...)
 		if job < 0 {
@@ -133,7 +133,7 @@ func costOfDeleting(budget *podSelector) string {
 		}
 	}
 	if len(bare) == 0 {
-		return "Or delete it: every pod that it covers has another."
+		return "Or delete it: every pod that it covers has another budget."
 	}
-	return "Deleting it would leave " + few(lists.Distinct(bare)) + " without one."
+	return "Deleting it would leave " + few(lists.Distinct(bare)) + " without a budget."
 }

@@ -114,7 +114,7 @@ func (l *ownerLookup) fate(r ownerReference) string {
 	}
 	switch elsewhere, found := l.namespaces[name][r.owner.UID]; {
 	case found && r.owner.UID != "" && elsewhere != ref.Namespace:
-		return "is in namespace " + elsewhere + ", and no owner may be in another"
+		return "is in namespace " + elsewhere + ", but an owner must be in the same namespace"
 	case l.state.Get(ref) != nil:
 		return "was re-created with another UID"
 	// A manifest is not a list that was read moments apart from its owner's.
@@ -166,7 +166,7 @@ func (a *audit) danglingOwner(owner report.Ref, fate string, references []ownerR
 	dependents := lists.Map(references, func(r ownerReference) report.Ref { return cluster.RefOf(r.dependent) })
 	effect := "The garbage collector deletes an object that has no owner left, " +
 		"unless it cannot look up the owner's kind."
-	remedy := "To keep what depends on it, remove the stale ownerReference; otherwise delete that too."
+	remedy := "To keep a dependent, remove its stale ownerReference. Otherwise delete the dependent too."
 	switch {
 	case lists.Every(references, func(r ownerReference) bool { return r.dependent.GetDeletionTimestamp() != nil }):
 		effect = "Deletion has already begun."

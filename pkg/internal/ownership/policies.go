@@ -41,7 +41,7 @@ func peerMatchesNothing(policy *podSelector, miss netpol.Miss) report.Finding {
 		effect = fmt.Sprintf("%s reach %s", few(covered), near)
 	}
 	return report.PeerMatchesNothing.Explained(
-		fmt.Sprintf("%s allows traffic %s %s, and there are none.", phrase.Short(policy.ref), way, miss.Peer),
+		fmt.Sprintf("%s allows traffic %s %s, but there are no such pods.", phrase.Short(policy.ref), way, miss.Peer),
 		fmt.Sprintf("%s has %s, so this peer does not let %s.", near, miss.Label, effect),
 		fmt.Sprintf("If %s is meant, change the peer to %s.", near, miss.Label),
 		lists.Distinct([]report.Ref{policy.ref}, covered, []report.Ref{miss.Near}, cluster.RefsOf(podsOf(policy.sets)))...)
@@ -76,7 +76,7 @@ func (d describer) countPeer(peer netpol.Peer) *int {
 		return new(len(pods))
 	}
 	if peer.Block == nil && !peer.Pods.Empty() {
-		d.gaps.add(report.GapPeers, "whether there are "+peer.String()+" was not read; `who-owns -A` looks everywhere")
+		d.gaps.add(report.GapPeers, "could not check whether there are "+peer.String()+"; `who-owns -A` looks everywhere")
 	}
 	return nil
 }

@@ -82,10 +82,10 @@ func (a *audit) separate(ctx context.Context, f report.Finding, controllers []*p
 	}
 	names := lists.Map(changed, func(r *rival) string { return phrase.Short(r.ref) })
 	f.Remedy = fmt.Sprintf("These commands give %s a narrower selector, and restart no pod. "+
-		"Stop if one fails. Then put the same in %s.",
+		"Stop if one fails. Then make the same change in %s.",
 		phrase.And(names), phrase.Agree(len(names), "its manifest", "their manifests"))
 	if len(obsoleteOf(a.state, changed)) > 0 {
-		f.Remedy += " Earlier revisions that lack the label are deleted, so there is no rolling back to them."
+		f.Remedy += " Earlier revisions that lack the label are deleted, so you cannot roll back to them."
 	}
 	result.Attach(&f, a.shell)
 	return f

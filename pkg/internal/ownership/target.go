@@ -62,7 +62,7 @@ func (a *audit) noteUnreadDependents(target cluster.Object, d *report.Deletion) 
 	}
 	set, isSet := target.(*appsv1.StatefulSet)
 	if isSet && len(set.Spec.VolumeClaimTemplates) > 0 && !a.state.Knows(cluster.PersistentVolumeClaim, set.Namespace) {
-		d.Summary = strings.TrimSpace("Its claims could not be read, and may go with it. " + d.Summary)
+		d.Summary = strings.TrimSpace("Its claims could not be read, and may be deleted with it. " + d.Summary)
 	}
 }
 
@@ -98,7 +98,7 @@ func (a *audit) overdueDeletions() []report.Finding {
 			graph = deletion.NewGraph(a.state, a.matches.namespace)
 		}
 		for _, stuck := range lists.First(graph.Stuck(obj, graph.Holds(obj)), 1) {
-			stuck.Finding.Remedy = "Ask about it, to see all that holds it."
+			stuck.Finding.Remedy = "Ask about this object to see everything that blocks its deletion."
 			stuck.Finding.Commands = []string{a.shell.AskOwners(cluster.RefOf(obj))}
 			findings = append(findings, stuck.Finding)
 		}

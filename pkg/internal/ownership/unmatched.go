@@ -108,17 +108,17 @@ var idleEffects = map[*cluster.Kind]string{
 
 func (a *audit) selectsNothing(s *podSelector, objects []report.Ref) report.Finding {
 	cause := fmt.Sprintf("No pod or template matches %s.", s.written())
-	remedy := "Correct the selector, or delete it if its workload is gone."
+	remedy := "Correct the selector, or delete the object if its workload is gone."
 	switch {
 	case selectors.None(s.selector):
-		cause = "It has no valid selector, and that means no pods."
+		cause = "It has no valid selector, so it selects no pods."
 		remedy = "Give it the selector of the workload that it is for."
 	case s.selector.Empty():
 		cause = "It is for every pod, but the namespace has no pod or template."
-		remedy = "Check that this is the right namespace. If workloads are to come, it will apply to them."
+		remedy = "Check that this is the right namespace. It will apply to workloads that are added later."
 	case len(objects) > 1:
 		cause = fmt.Sprintf("Once %s has rolled out, no pod matches %s.", few(objects[1:]), s.written())
-		remedy = "Change the selector together with the template, or take the label that changes out of it."
+		remedy = "Change the selector together with the template, or remove the changing label from the selector."
 	}
 	if a.mayHint() {
 		cause += closest(a.matches.sets, s.selector)

@@ -52,7 +52,7 @@ func (d describer) verdict(obj cluster.Object) string {
 		return subject + " has no controller. " +
 			phrase.Or(phrase.Shorts(lists.First(d.matches.adopters[ref], 3))) + " will adopt it."
 	case isPod:
-		return subject + " has no controller. Delete it and nothing replaces it."
+		return subject + " has no controller. If you delete it, nothing replaces it."
 	case sources != "" && cluster.SpecOf(obj).Template != nil:
 		return fmt.Sprintf("%s %s. It %s.", phrase.Short(ref), sources, d.reach(ref))
 	case sources != "":
@@ -68,17 +68,17 @@ func (d describer) ifDeleted(pod *corev1.Pod, controller report.Ref) string {
 	case len(d.matches.adopters[cluster.RefOf(pod)]) > 0:
 		return "It is adopted, not made from the template."
 	case own == nil || !own.is(controllerKinds...):
-		return "Whether a deleted pod is replaced is up to " + phrase.Short(controller) + "."
+		return "It is up to " + phrase.Short(controller) + " to replace a deleted pod."
 	case cluster.Finished(pod):
 		return "The pod has finished."
 	case pod.DeletionTimestamp != nil:
 		return "The pod is being deleted."
 	case !makesPods(own.object):
-		return "Delete the pod and it is not replaced: " + phrase.Short(controller) + " makes no more."
+		return "If you delete the pod, it is not replaced: " + phrase.Short(controller) + " makes no more."
 	case own.is(cluster.Job):
-		return "Delete the pod and the Job counts a failure, then tries again if it may."
+		return "If you delete the pod, the Job counts a failure, and retries if its limits allow."
 	}
-	return "Delete the pod and it is replaced."
+	return "If you delete the pod, it is replaced."
 }
 
 // reach says how many pods an object owns and selects.
@@ -98,7 +98,7 @@ func (d describer) reach(ref report.Ref) string {
 		return owns + " in namespace " + d.matches.namespace
 	case own == nil:
 	case own.is(cluster.Service) && selectors.None(own.selector):
-		return "selects no pods, since its endpoints or its external name are given to it"
+		return "selects no pods, because it is an ExternalName or its endpoints are set by others"
 	case own.is(consumerKinds...):
 		pods := podsOf(own.sets)
 		selects := "selects " + phrase.Count(len(pods), "pod") + ofWorkloads(d.matches.workloads.Shares(pods))

@@ -36,7 +36,7 @@ func parseAdditions(values []string) ([]addition, error) {
 			if i > 0 && namesResource(name) {
 				quantity, err := resource.ParseQuantity(amount)
 				if err != nil || quantity.Sign() < 0 {
-					return nil, fmt.Errorf("--add-nodes %s: %q is no amount of %s; write one such as 8 or 32Gi", value, amount, name)
+					return nil, fmt.Errorf("--add-nodes %s: %q is not an amount of %s; write it like 8 or 32Gi", value, amount, name)
 				}
 				additions[len(additions)-1].size[corev1.ResourceName(name)] = quantity
 				continue
@@ -117,7 +117,7 @@ func (q *Question) findEnoughNodes(ctx context.Context, r replayer) error {
 	})
 	if errors.Is(err, errOutOfEffort) {
 		q.searchGaps = append(q.searchGaps, report.Gap{Subject: report.GapNewNodes,
-			Message: "the search for how many would do was cut short; try other counts with --add-nodes"})
+			Message: "the search for the number of nodes needed was cut short; try other counts with --add-nodes"})
 		return nil
 	}
 	q.WhatIf.EnoughNodes = &report.EnoughNodes{Count: count, Left: left}

@@ -104,15 +104,15 @@ func (q *Question) involved() sets.Set[report.Ref] {
 func (q *Question) remedyFor(worst report.Harm) string {
 	switch {
 	case worst.MayFailOver:
-		return "Fail over first, or check that its operator does."
+		return "Fail over first, or check that its operator does that by itself."
 	case worst.Kind == report.HarmDataLost:
-		return "Copy that data first, or check that it is scratch."
+		return "Copy that data first, or check that it is only scratch data."
 	case worst.Kind == report.HarmPodLost:
 		return "Save its manifest first, or give it a controller."
 	case worst.Kind == report.HarmJobFailed:
 		return "Let the Job finish first, or be ready to run it again."
 	case worst.Kind == report.HarmPreempted:
-		return "Add room first, so that no pod has to give way."
+		return "Add room first, so that no pod is preempted."
 	case worst.Kind == report.HarmGathered:
 		return "Keep room for its pods on other nodes and in other zones, or spread them again afterwards."
 	case q.State.ControlPlaneLost:
@@ -120,11 +120,11 @@ func (q *Question) remedyFor(worst report.Harm) string {
 	case worst.Lasting:
 		return "First make sure that the pods would have room, and that their Service selects them. --add-nodes simulates more room."
 	case len(q.WhatIf.Without) > 0:
-		return "Run more replicas, spread so that they do not go together."
+		return "Run more replicas, and spread them so that they are not lost together."
 	case !q.Disrupted():
 		return "Choose a moment when that is acceptable, or use a rolling update that keeps enough pods ready."
 	case worst.Pods > 1:
-		return "Give its pods a PodDisruptionBudget first, so that they go one at a time."
+		return "Give its pods a PodDisruptionBudget first, so that they are evicted one at a time."
 	}
 	return "Run a second replica first, with a PodDisruptionBudget."
 }

@@ -77,7 +77,7 @@ func conflictGaps(manifests []whatif.Applied) (gaps []report.Gap) {
 	for _, applied := range manifests {
 		if len(applied.Conflicts) > 0 {
 			gaps = append(gaps, report.Gap{Subject: report.GapManifests, Message: fmt.Sprintf(
-				"%s is taken to be applied with --force-conflicts; without that, the server refuses %s",
+				"%s is assumed to be applied with --force-conflicts; without that, the server refuses %s",
 				phrase.Short(cluster.RefOf(applied.Object)), phrase.Few(applied.Conflicts))})
 		}
 	}

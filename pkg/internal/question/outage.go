@@ -34,5 +34,5 @@ func OutageCaveat(r *report.Report) string {
 	}
 	pods := r.WhatIf.ForceDeleted
 	who := phrase.Agree(len(pods), phrase.ShortFrom(r.Question.Namespace, pods[0]), phrase.Count(len(pods), "pod"))
-	return fmt.Sprintf(" This supposes that someone force-deletes %s, which would stay Terminating.", who)
+	return fmt.Sprintf(" This assumes that someone force-deletes %s, which would stay Terminating.", who)
 }

@@ -69,7 +69,7 @@ func (q *Question) Read(ctx context.Context, reader source.Reader, r Request) (e
 	_, q.Scope.Targets = r.contents(written)
 	if len(q.Scope.Targets) == 0 {
 		q.Before.Gaps = append(q.Before.Gaps, report.Gap{Subject: report.GapManifests,
-			Message: "none is of a kind to ask about, so this answer is about namespace " + q.Scope.Namespace})
+			Message: "none has a kind that this command examines, so this answer is about namespace " + q.Scope.Namespace})
 	}
 	return nil
 }

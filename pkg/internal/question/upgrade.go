@@ -39,7 +39,7 @@ func surgeGaps(whatIf *report.WhatIf) []report.Gap {
 	if whatIf == nil || whatIf.Upgrade == nil || whatIf.Upgrade.LeastSurge != nil || whatIf.Upgrade.NoSurgeHelps {
 		return nil
 	}
-	return []report.Gap{{Subject: report.GapSurge, Message: "the search for the least surge was cut short; try one with --surge"}}
+	return []report.Gap{{Subject: report.GapSurge, Message: "the search for the number of extra nodes needed was cut short; try a number with --surge"}}
 }
 
 // findLeastSurge plays an upgrade again from its start. It sets nothing if the effort runs out.

@@ -199,6 +199,6 @@ func (a Account) Unknown() string {
 	if a.noted.Applier == nil || a.noted.ManifestStored || a.noted.ManifestReplicas != nil || last == nil || a.byDeployer(*last) {
 		return ""
 	}
-	return fmt.Sprintf("whether %s also sets the replicas of %s is not stored on it; give the manifest to `check -f`",
+	return fmt.Sprintf("whether %s also sets the replicas of %s is not recorded on the object; pass the manifest to `check -f`",
 		a.deployer(), phrase.Short(a.ref))
 }

@@ -65,7 +65,7 @@ func (a Account) underAutoscaler() []conflict {
 	}
 	c := conflict{
 		field: "the replicas", first: fmt.Sprintf("%s sets %d", a.deployer(), deployed), second: keeps(autoscaler, deployed),
-		effect: fmt.Sprintf("Each %s puts it back to %d, wherever the autoscaler has taken it.", a.occasion(), deployed),
+		effect: fmt.Sprintf("Each %s resets the replicas to %d, whatever the autoscaler has set.", a.occasion(), deployed),
 		remedy: a.dropReplicas(), rivals: []report.Ref{autoscaler.Ref()},
 	}
 	if ended := autoscaler.Bound(a.spec.Replicas) - deployed; ended > 0 {
@@ -108,13 +108,13 @@ func (a Account) dropReplicas() string {
 	const remove = "Remove spec.replicas from the manifest."
 	switch {
 	case a.controller != report.Ref{}:
-		return "Tell " + a.deployer() + " to leave the replicas alone, or have the autoscaler scale that in its place."
+		return "Tell " + a.deployer() + " to leave the replicas alone, or make it the autoscaler's target instead."
 	case a.noted.Applier != nil && a.noted.Applier.ServerSide:
-		return remove + " Do that after the autoscaler has changed the replicas, or they fall to 1 once."
+		return remove + " Do that after the autoscaler has changed the replicas; otherwise the next apply resets them to 1."
 	case a.hasUnit(provider.HelmUnit):
-		return remove + " The first upgrade without it sets 1 until the autoscaler answers, so choose a quiet moment."
+		return remove + " The next upgrade then sets 1 replica until the autoscaler reacts, so choose a quiet moment."
 	}
-	return remove + " First remove it with `kubectl apply edit-last-applied`, or the replicas fall to 1 once."
+	return remove + " First remove it with `kubectl apply edit-last-applied`; otherwise the next apply resets the replicas to 1."
 }
 
 // twoAutoscalers covers a ScaledObject that has no HorizontalPodAutoscaler. Two of those are an AmbiguousAutoscaler.
@@ -129,7 +129,7 @@ func (a Account) twoAutoscalers() []conflict {
 	}
 	return []conflict{{
 		field: "the replicas", first: scales(first), second: scales(second),
-		effect: "KEDA makes an autoscaler of its own, and two on one workload both stop.",
+		effect: "KEDA creates its own autoscaler, and two autoscalers on one workload both stop scaling.",
 		remedy: "Keep one of them, and list all the metrics in it.", rivals: []report.Ref{first.Ref(), second.Ref()},
 	}}
 }
@@ -158,7 +158,7 @@ func (a Account) overridden() []conflict {
 			remedy: "To keep the change, put it in the manifest.", byHand: a.byHand(override.By),
 		}
 		if applier := a.noted.Applier; applier != nil && applier.ServerSide && provider.StopsAtConflicts(applier.Manager) {
-			c.effect = fmt.Sprintf("The next %s fails over that, unless it forces conflicts.", a.occasion())
+			c.effect = fmt.Sprintf("The next %s fails with a conflict, unless it forces conflicts.", a.occasion())
 		}
 		conflicts = append(conflicts, c)
 	}
@@ -187,13 +187,13 @@ func (a Account) Reset(before int) []report.Finding {
 	cause := fmt.Sprintf("The manifest sets replicas: %d.", after)
 	remedy := a.dropReplicas()
 	if a.noted.ManifestReplicas == nil {
-		cause = fmt.Sprintf("The manifest no longer sets replicas, so they fall to %d this once.", after)
+		cause = fmt.Sprintf("The manifest no longer sets replicas, so they fall to %d, this time only.", after)
 		remedy = "First remove spec.replicas with `kubectl apply edit-last-applied`, or choose a quiet moment."
 		if a.hasUnit(provider.HelmUnit) || a.noted.Applier != nil && a.noted.Applier.ServerSide {
 			remedy = "Choose a quiet moment for this one " + a.occasion() + "."
 		}
 	}
-	answer := "The autoscaler adds pods again only as its metrics ask."
+	answer := "The autoscaler adds pods again only when its metrics require them."
 	if back := autoscaler.Answer(before, after); back > after {
 		answer = fmt.Sprintf("The autoscaler would then go back to %d, and the new pods have to start.", back)
 	}

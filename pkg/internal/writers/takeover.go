@@ -105,16 +105,16 @@ func releasedElsewhere(written, stored cluster.Object, release string) []Takeove
 func ownedElsewhere(stored cluster.Object, holders []provider.Unit, claimant provider.Unit) Takeover {
 	ref := cluster.RefOf(stored)
 	holder := phrase.And(lists.Map(holders, provider.Unit.String))
-	summary := fmt.Sprintf("%s belongs to %s, and this manifest is of %s.", phrase.Short(ref), holder, claimant)
-	remedy := "Give the object another name, or move it: have " + holder + " give it up without deleting it."
+	summary := fmt.Sprintf("%s belongs to %s, but this manifest comes from %s.", phrase.Short(ref), holder, claimant)
+	remedy := "Give the object another name, or remove it from " + holder + " without deleting it."
 	effect := "Each would undo what the other applies."
 	if claimant.Kind == provider.HelmUnit {
 		effect = "Helm would refuse to take it over."
 	}
 	betweenReleases := claimant.Kind == provider.HelmUnit && holders[0].Kind == provider.HelmUnit
 	if betweenReleases {
-		remedy = fmt.Sprintf("Give the object another name. To move it, take it out of %s under helm.sh/resource-policy: keep, "+
-			"and then set its annotation %s to %s.", holders[0], provider.HelmReleaseAnnotation, claimant.Name)
+		remedy = fmt.Sprintf("Give the object another name. To move it, annotate it with helm.sh/resource-policy: keep, "+
+			"remove it from %s, and then set its annotation %s to %s.", holders[0], provider.HelmReleaseAnnotation, claimant.Name)
 	}
 	finding := report.OwnedElsewhere.Explained(summary, effect, remedy, ref)
 	if betweenReleases {

@@ -50,7 +50,7 @@ func TestConflicts(t *testing.T) {
 		{"but not KEDA", []string{web(0, release, helm), scaledObject("")}, "scales from 0 to 100"},
 		{"unless that is paused", []string{web(4, release, helm), scaledObject(`autoscaling.keda.sh/paused: "true"`)}, ""},
 		{"a creation is not repeated", []string{web(4, "", entry("kubectl-create", "Update", ownsReplicas, ownsBoth)), hpa}, ""},
-		{"KEDA beside an autoscaler", []string{web(4, ""), hpa, scaledObject("")}, "two on one workload both stop"},
+		{"KEDA beside an autoscaler", []string{web(4, ""), hpa, scaledObject("")}, "two autoscalers on one workload both stop"},
 		{"an image is taken from Helm", []string{web(2, release, entry("helm", "Update", ownsName), entry("kubectl-set", "Update", ownsImage))},
 			"Helm release shop sets its own, and kubectl set has set web:2"},
 		{"an operator puts the replicas back", []string{hpa, "{kind: Shop, apiVersion: example.com/v1, name: shop, namespace: default}",

@@ -17,7 +17,7 @@ var packageOrder = []string{
 	"report", "lists", "phrase", "provider", "crd", "cluster", "kubectl", "selectors", "netpol", "emulation",
 	"wire", "source", "saved", "redact", "live", "manifests", "clustertest",
 	"workload", "admission", "endpoints", "eviction", "status", "fate", "specdiff",
-	"scheduling", "autoscaling", "queues", "whatif", "action", "prove", "obstacle", "diagnose", "capacity", "drain", "advise", "writers", "deletion", "monitors", "question", "ownership", "spread",
+	"scheduling", "autoscaling", "queues", "whatif", "limits", "action", "prove", "obstacle", "diagnose", "capacity", "drain", "advise", "writers", "deletion", "monitors", "question", "ownership", "spread",
 	"why", "nodes", "check", "diff", "render", "cmd",
 }
 

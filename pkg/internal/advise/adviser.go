@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -79,7 +80,7 @@ func (a *Adviser) For(d *diagnose.Diagnosis) Advice { return a.group(d).advice }
 
 // SearchNamed picks the diagnoses of workloads that were named whose fixes are worth the effort. Some always are.
 func (a *Adviser) SearchNamed(workloads ...*diagnose.Workload) {
-	if !a.pickSearches(minSearches, workloads) {
+	if !a.pickSearches(limits.MinSearches, workloads) {
 		a.exam.Gap(report.GapFixes, "too many pods are Pending to search for a fix for each; ask about one workload to see its fixes")
 	}
 }
@@ -101,7 +102,7 @@ func (a *Adviser) pickSearches(atLeast int, workloads []*diagnose.Workload) bool
 	}
 	all := slices.Concat(leading, following)
 	costOfEach := max(a.exam.State.Nodes.Len()*len(all), 1)
-	searches := max(min(searchesEffort/costOfEach, maxSearches), atLeast)
+	searches := max(min(limits.SearchesEffort/costOfEach, limits.Searches), atLeast)
 	for i, d := range all {
 		g := a.group(d)
 		if i < searches {
@@ -193,7 +194,7 @@ func (a *Adviser) advise(ctx context.Context, g *group) (Advice, error) {
 	if !slices.ContainsFunc(g.Pods, diagnose.WaitsIn(eval.base)) {
 		return Advice{NoFix: "no fix should be needed: it gets a node once the pods that are terminating have gone"}, nil
 	}
-	if heldBack := eval.missing(g.rootOwner) - eval.start.replicas[g.rootOwner].Waiting; heldBack > maxHeldBack {
+	if heldBack := eval.missing(g.rootOwner) - eval.start.replicas[g.rootOwner].Waiting; heldBack > limits.HeldBack {
 		return Advice{NoFix: "no fix was searched for: " + tooManyHeldBack(heldBack)}, nil
 	}
 	if _, guessed := a.exam.State.Get(g.rootOwner).(*crd.Controller); guessed {

@@ -9,6 +9,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -51,13 +52,13 @@ func (a *Adviser) newEvaluator(ctx context.Context, groups ...*group) (*evaluato
 		a.probes = &probes{world: base}
 	}
 	eval := &evaluator{
-		exam: a.exam, groups: groups, held: map[report.Ref]int{}, base: base, effort: prove.SearchEffort,
+		exam: a.exam, groups: groups, held: map[report.Ref]int{}, base: base, effort: limits.SearchEffort,
 		prover: prove.NewThorough(base), probes: a.probes,
 	}
 	eval.rootOwners = lists.Distinct(lists.Map(groups, func(g *group) report.Ref { return g.rootOwner }))
 	eval.start = eval.outcome(base)
 	// However many pods are missing, a search may find nodes for them, and play that once more from the start.
-	eval.effort = max(eval.effort, 2*prove.PlacingEffort(eval.allMissing()))
+	eval.effort = max(eval.effort, 2*limits.PlacingEffort(eval.allMissing()))
 	return eval, nil
 }
 
@@ -126,7 +127,7 @@ func plays(ctx context.Context, w *whatif.World, change action.Action) bool {
 
 // score counts the pods that have landed in w, which went on from an attempt.
 func (eval *evaluator) score(from attempt, w *whatif.World) attempt {
-	eval.effort -= prove.EffortOfNewNodes(from.world, w)
+	eval.effort -= limits.EffortOfNewNodes(from.world, w)
 	result := eval.outcome(w)
 	// Room that only the workload's other pods take is no fix for these.
 	if len(eval.held) > 0 || !lists.Every(eval.pods(), diagnose.WaitsIn(w)) {

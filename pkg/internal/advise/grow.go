@@ -8,29 +8,17 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
-)
-
-const (
-	// fewNodes is up to how many missing nodes grow adds one at a time.
-	fewNodes = 8
-	// maxAddedNodes is the most of one kind that it adds at once.
-	maxAddedNodes = 1000
-	// maxCompetedFor is the most that it adds in a zone before any of its own pods lands.
-	maxCompetedFor = 16
-	// minRounds are played whatever they cost.
-	minRounds = 3
-	// maxRounds ends a growth that gains one pod at a time.
-	maxRounds = 40
 )
 
 // grow adds nodes while that places more pods: each time the kind that places most. Nodes are added to
 // the cluster as it then stands, and the sum is played once more from the start.
 func grow(ctx context.Context, eval *evaluator, start attempt) attempt {
 	best := start
-	for round := range maxRounds {
-		if ctx.Err() != nil || eval.effort <= 0 && round >= minRounds {
+	for round := range limits.GrowthRounds {
+		if ctx.Err() != nil || eval.effort <= 0 && round >= limits.MinGrowthRounds {
 			break
 		}
 		next := growOnce(ctx, eval, best)
@@ -82,7 +70,7 @@ func growOnce(ctx context.Context, eval *evaluator, from attempt) attempt {
 		}
 	}
 	// Older pods of other workloads may be taking the new room first.
-	for each := 4; g.added == 0 && each <= maxCompetedFor && eval.effort > 0; each *= 4 {
+	for each := 4; g.added == 0 && each <= limits.CompetedFor && eval.effort > 0; each *= 4 {
 		addInEachZone(from, each)
 	}
 	gain := g.best.places - from.places
@@ -90,9 +78,9 @@ func growOnce(ctx context.Context, eval *evaluator, from attempt) attempt {
 		return g.best
 	}
 	// Far from the goal, nine tenths of the estimate are added at once, evenly over the zones.
-	if estimate := (missing - gain) * g.added / gain; estimate > fewNodes {
+	if estimate := (missing - gain) * g.added / gain; estimate > limits.FewNodes {
 		each := max(estimate*9/10/len(onePerZone), 1)
-		addInEachZone(g.best, min(each, maxAddedNodes))
+		addInEachZone(g.best, min(each, limits.AddedNodes))
 	}
 	return g.best
 }

@@ -8,10 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -33,7 +33,7 @@ func (a *Adviser) Plan(
 ) (*report.Plan, error) {
 	var groups []*group
 	for _, w := range workloads {
-		if heldBack := w.HeldBack(); heldBack > maxHeldBack {
+		if heldBack := w.HeldBack(); heldBack > limits.HeldBack {
 			a.exam.Gap(report.GapPlan, "%s is left out: %s", phrase.Short(w.Ref), tooManyHeldBack(heldBack))
 			continue
 		}
@@ -51,7 +51,7 @@ func (a *Adviser) Plan(
 	if err != nil {
 		return nil, err
 	}
-	eval.effort = max(eval.effort, prove.PlanEffort(len(groups)+len(held)))
+	eval.effort = max(eval.effort, limits.PlanEffort(len(groups)+len(held)))
 	plan := planner{adviser: a, eval: eval, down: down}
 	steps, err := plan.release(ctx, held)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 )
@@ -14,7 +15,7 @@ import (
 
 // byCause gathers the groups that the same things keep off their nearest nodes. A few groups are each searched alone.
 func (plan planner) byCause(groups []*group) [][]*group {
-	if len(plan.eval.groups) < manyGroups {
+	if len(plan.eval.groups) < limits.ManyGroups {
 		return slices.Collect(slices.Chunk(groups, 1))
 	}
 	return lists.Group(groups, func(g *group) string {
@@ -60,7 +61,7 @@ func (plan planner) withLikeSteps(ctx context.Context, best attempt, members []*
 
 // withoutIdleSteps drops from a long plan, all at once, the steps for workloads that gain nothing.
 func withoutIdleSteps(ctx context.Context, eval *evaluator, best attempt) attempt {
-	if len(best.steps) < manyGroups {
+	if len(best.steps) < limits.ManyGroups {
 		return best
 	}
 	needed := lists.Except(best.steps, func(s step) bool { return s.forOneWorkload() && eval.gain(best, s.onlyFor) == 0 })
@@ -81,7 +82,7 @@ func lendModels(groups []*group) {
 	meant := lists.Distinct(lists.FlatMap(groups, func(g *group) []action.AddNodes { return g.models.meant }))
 	for _, g := range groups {
 		if len(g.Rejected) == 0 && len(meant) > 0 {
-			g.models = nodeModels{meant: lists.First(meant, maxShapes), cutShort: true}
+			g.models = nodeModels{meant: lists.First(meant, limits.Shapes), cutShort: true}
 		}
 	}
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
@@ -42,7 +42,7 @@ func (plan planner) keepingNodes(ctx context.Context, released []step, best atte
 		return withOtherWay(best, changeable)
 	}
 	plan.keepsNodes = true
-	eval.effort = max(eval.effort, prove.SearchEffort/2)
+	eval.effort = max(eval.effort, limits.SearchEffort/2)
 	kept := plan.search(ctx, released)
 	if kept.places >= best.places {
 		return kept

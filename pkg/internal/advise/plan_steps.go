@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
@@ -30,7 +31,7 @@ func (plan planner) addGentleSteps(ctx context.Context, steps []step) []step {
 	for _, members := range plan.byCause(groups) {
 		fruitless := 0
 		for _, g := range members {
-			if fruitless == sampled {
+			if fruitless == limits.Sampled {
 				break
 			}
 			found := lists.Filter(plan.adviser.seek(ctx, plan.eval, g, gentle), plan.allows)
@@ -63,11 +64,11 @@ func (plan planner) addHarmless(ctx context.Context, kept attempt, steps []step)
 		return kept
 	}
 	size := 1
-	if len(steps) >= manyGroups {
+	if len(steps) >= limits.ManyGroups {
 		size = (len(steps) + 1) / 2
 	}
 	for batch := range slices.Chunk(steps, size) {
-		if eval.effort > 0 || len(eval.rootOwners) < manyGroups {
+		if eval.effort > 0 || len(eval.rootOwners) < limits.ManyGroups {
 			kept = plan.addHarmless(ctx, kept, batch)
 		}
 	}
@@ -104,7 +105,7 @@ func (plan planner) takeFirmerSteps(ctx context.Context, best attempt) attempt {
 			if best.replicas[g.rootOwner].Waiting == 0 || plan.eval.effort <= 0 {
 				continue
 			}
-			g.passedOver = fruitless == sampled
+			g.passedOver = fruitless == limits.Sampled
 			if g.passedOver {
 				continue
 			}
@@ -134,7 +135,6 @@ func (plan planner) mayTake(best attempt, g *group, c candidate) bool {
 // withFirmerStep adds the first of a group's candidates that places more pods, with no more harm. It returns that
 // candidate too, or nil.
 func (plan planner) withFirmerStep(ctx context.Context, best attempt, g *group) (attempt, *candidate) {
-	const maxTried = 3
 	eval := plan.eval
 	type trial struct {
 		commands  []action.Action
@@ -142,7 +142,7 @@ func (plan planner) withFirmerStep(ctx context.Context, best attempt, g *group) 
 	}
 	var tried []trial
 	for _, c := range plan.adviser.candidates(ctx, eval, g) {
-		if len(tried) == maxTried {
+		if len(tried) == limits.FirmerSteps {
 			break
 		}
 		if !plan.mayTake(best, g, c) {
@@ -177,7 +177,7 @@ func withRoomForOthers(ctx context.Context, eval *evaluator, harmful attempt, c 
 			shapes = append(shapes, shape)
 		}
 	}
-	for each := 1; len(shapes) > 0 && each <= fewNodes && eval.effort > 0; each *= 2 {
+	for each := 1; len(shapes) > 0 && each <= limits.FewNodes && eval.effort > 0; each *= 2 {
 		roomier := eval.try(ctx, withNodes(harmful.steps, shapes, each))
 		if roomier.places >= harmful.places && prove.Routine.Accepts(eval.harm(roomier)) {
 			return roomier

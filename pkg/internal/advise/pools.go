@@ -15,6 +15,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -25,7 +26,7 @@ import (
 // poolCandidates returns the changes to the pods and to limits with which an autoscaler would add nodes.
 func poolCandidates(ctx context.Context, eval *evaluator, g *group, like search) (found []candidate) {
 	mendable := lists.Filter(g.Scaling.Pools, diagnose.PoolResult.Mendable)
-	for _, pool := range lists.First(mendable, maxPools) {
+	for _, pool := range lists.First(mendable, limits.Pools) {
 		s := like
 		s.found = nil
 		s.onlyPods = true

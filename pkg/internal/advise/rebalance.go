@@ -11,15 +11,13 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// evictionsTried is how many pods, each on another node, are tried for one move.
-const evictionsTried = 4
 
 // tiesNamed bounds the equally good nodes of a move, of which a large cluster has hundreds.
 const tiesNamed = 3
@@ -147,5 +145,5 @@ func (r *rebalancing) candidates(goal SpreadGoal) (free, marked []*corev1.Pod) {
 		owner := state.ControllerRef(x)
 		return x.Spec.NodeName == y.Spec.NodeName && owner == state.ControllerRef(y) && !cluster.StatefulSet.Is(owner)
 	})
-	return lists.First(free, evictionsTried), lists.Filter(pods, isMarked)
+	return lists.First(free, limits.EvictionsTried), lists.Filter(pods, isMarked)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -78,14 +79,14 @@ func newNode(shape action.AddNodes) obstacle.Remedy {
 // targetsOf picks the sets of nodes that are worth clearing, the nearest to fitting first.
 func targetsOf(g *group) (targets [][]string) {
 	up := lists.Except(g.Rejected, func(alike []obstacle.RejectedNode) bool { return alike[0].Has(obstacle.NodeState) })
-	for _, alike := range lists.First(up, maxNodeGroups) {
-		names := lists.Map(lists.First(alike, maxNodesChanged), obstacle.RejectedNode.Name)
+	for _, alike := range lists.First(up, limits.NodeGroups) {
+		names := lists.Map(lists.First(alike, limits.NodesChanged), obstacle.RejectedNode.Name)
 		targets = append(targets, names[:1])
 		switch {
 		case len(names) == 1:
 		case len(g.Pods) > 1 && alike[0].Has(obstacle.Labels, obstacle.Taint, obstacle.Cordon):
 			targets = append(targets, lists.First(names, len(g.Pods)))
-		case len(alike) <= maxNodesChanged:
+		case len(alike) <= limits.NodesChanged:
 			targets = append(targets, names[1:2])
 		}
 	}
@@ -114,7 +115,7 @@ func (s *search) clear(ctx context.Context, w *whatif.World, pod *corev1.Pod, no
 
 func (s *search) extend(ctx context.Context, w *whatif.World, pod *corev1.Pod, chosen []obstacle.Remedy) {
 	s.steps++
-	if s.steps > maxStepsPerNode || len(chosen) > maxRemedies || w.State().Nodes.Get("", s.nodes[0]) == nil {
+	if s.steps > limits.StepsPerNode || len(chosen) > limits.Remedies || w.State().Nodes.Get("", s.nodes[0]) == nil {
 		return
 	}
 	result := w.Scheduler().Check(ctx, pod, s.nodes[0])

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
@@ -43,8 +44,8 @@ func modelsFor(d *diagnose.Diagnosis) (models nodeModels) {
 		models.nearest = shapesLike(d, lists.Except(d.NodesWhere(up), unfit), zones)
 	}
 	others := everyShape(d, zones)
-	models.others = lists.First(others, maxProbes)
-	models.cutShort = len(others) > maxProbes || len(d.UnfitNodes) > 0
+	models.others = lists.First(others, limits.Probes)
+	models.cutShort = len(others) > limits.Probes || len(d.UnfitNodes) > 0
 	return models
 }
 
@@ -71,7 +72,7 @@ func shapesLike(d *diagnose.Diagnosis, nodes []obstacle.RejectedNode, live []str
 		}
 		shapes = append(shapes, inZones(node.Name(), zones)...)
 	}
-	return lists.First(shapes, maxShapes)
+	return lists.First(shapes, limits.Shapes)
 }
 
 // everyShape puts each kind of node that is large enough, and has no taint against the pod, into every live zone.
@@ -128,7 +129,7 @@ func (m *nodeModels) shapes(ctx context.Context, probes *probes, pod *corev1.Pod
 	m.known = append([]action.AddNodes{}, lists.OrElse(m.meant, m.nearest)...)
 	if !slices.ContainsFunc(m.known, fits) {
 		fitting := lists.Filter(m.others, fits)
-		m.known = append(lists.First(fitting, maxShapes), m.known...)
+		m.known = append(lists.First(fitting, limits.Shapes), m.known...)
 	}
 	return m.known
 }

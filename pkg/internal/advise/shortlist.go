@@ -4,9 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 )
+
+// fixesShown is as many as a reader will weigh.
+const fixesShown = 3
 
 // shortlist is the proofs of one workload's candidates that are worth showing, best first.
 type shortlist struct {
@@ -25,7 +29,7 @@ func bestProofs(ctx context.Context, eval *evaluator, candidates []candidate) []
 			break
 		}
 		addsNodes := c.has(obstacle.AddNodes)
-		if spent[addsNodes] == maxProofs || list.outdoes(c, list.missing) || c.againstIntent() && list.hasPlainFix() {
+		if spent[addsNodes] == limits.Proofs || list.outdoes(c, list.missing) || c.againstIntent() && list.hasPlainFix() {
 			continue
 		}
 		spent[addsNodes]++

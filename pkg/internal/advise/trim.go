@@ -4,15 +4,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 )
 
 // trim removes the steps and nodes that turn out not to be needed: as many pods land without them, with no more harm.
 func trim(ctx context.Context, eval *evaluator, best attempt) attempt {
-	long := len(best.steps) >= manyGroups
+	long := len(best.steps) >= limits.ManyGroups
 	// A node too many costs little, and each count that is tried plays a large incident again.
-	keptBack := max(eval.effort-prove.TrimEffort, 0)
+	keptBack := max(eval.effort-limits.TrimEffort, 0)
 	for i, s := range slices.Backward(best.steps) {
 		switch {
 		case s.addsNodes():
@@ -33,7 +33,7 @@ func trim(ctx context.Context, eval *evaluator, best attempt) attempt {
 func withFewerNodes(ctx context.Context, eval *evaluator, best attempt, at int, keptBack whatif.Effort) attempt {
 	nodes, _ := best.steps[at].newNodes()
 	tooFew := -1
-	for cut := 1; nodes.Count > tooFew+1 && eval.effort-keptBack > prove.PlacingEffort(best.places); {
+	for cut := 1; nodes.Count > tooFew+1 && eval.effort-keptBack > limits.PlacingEffort(best.places); {
 		fewer := nodes
 		fewer.Count = max(nodes.Count-cut, tooFew+1)
 		steps := slices.Delete(slices.Clone(best.steps), at, at+1)

@@ -14,6 +14,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/question"
@@ -21,9 +22,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxTried bounds the workloads whose future is played.
-const maxTried = 200
 
 // subject is a workload whose future the change bears on.
 type subject struct {
@@ -39,11 +37,11 @@ type trial func(ctx context.Context, q *question.Question, ref report.Ref) (int,
 // lookAhead finds what the change breaks for later: the next rollout, and an autoscaler's maximum.
 func (c *change) lookAhead(ctx context.Context, before, after *outcome) (findings []report.Finding, gaps []report.Gap, err error) {
 	subjects := c.subjects(after.played.State)
-	if len(subjects) > maxTried {
+	if len(subjects) > limits.WorkloadsPlayedAhead {
 		gaps = []report.Gap{{Subject: report.GapSimulation, Message: fmt.Sprintf(
-			"the next rollout and the autoscaler were tried for %d of %d workloads", maxTried, len(subjects))}}
+			"the next rollout and the autoscaler were tried for %d of %d workloads", limits.WorkloadsPlayedAhead, len(subjects))}}
 	}
-	for _, s := range lists.First(subjects, maxTried) {
+	for _, s := range lists.First(subjects, limits.WorkloadsPlayedAhead) {
 		// What fails at once has been reported.
 		now, err := shortageOf(ctx, after.played, after.played.World, s.ref)
 		if err != nil {

@@ -7,16 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 )
-
-// auditedWhole is up to how many pods a cluster is audited whole, so that the count of its findings is exact.
-const auditedWhole = 1000
 
 // narrowAudit has both audits leave out the same namespaces: those whose spread the change cannot make worse.
 func (c *change) narrowAudit(before, after *outcome) {
 	was := before.played.State
 	is := after.played.State
-	if was.Pods.Len() <= auditedWhole {
+	if was.Pods.Len() <= limits.PodsAuditedWhole {
 		return
 	}
 	// A remedy for any other workload would be for a weakness that this change has at most uncovered.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
@@ -20,9 +21,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/spread"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxOutcomes bounds how often the change is played in part, to find the manifest that a finding is due to.
-const maxOutcomes = 12
 
 // change is the manifests, and what the first so many of them come to.
 type change struct {
@@ -240,7 +238,7 @@ func (c *change) sourceAmong(state *cluster.State, objects []report.Ref) string 
 func (c *change) bisect(ctx context.Context, ask int, found question.Found) (ref report.Ref, known bool) {
 	known = len(c.changed) > 0
 	first := sort.Search(len(c.changed)-1, func(i int) bool {
-		known = known && (c.outcomes[c.ends[i]] != nil || len(c.outcomes) < maxOutcomes)
+		known = known && (c.outcomes[c.ends[i]] != nil || len(c.outcomes) < limits.PartialChanges)
 		if !known {
 			return true
 		}

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -90,7 +91,7 @@ func (e *Examiner) diagnose(ctx context.Context, w *whatif.World, pods []*corev1
 	switch {
 	case e.EveryNode:
 		d.Decision, err = sched.Explain(ctx, pod)
-	case e.explained < explainBudget:
+	case e.explained < limits.EvidenceChecks:
 		d.Decision, err = sched.ExplainPinned(ctx, pod)
 	default:
 		e.Gap(report.GapEvidence, "too many different pods are waiting to explain them all; ask about one workload to see its reasons")

@@ -6,13 +6,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxDriftChecks bounds the scheduler runs that confirm one workload's drift.
-const maxDriftChecks = 20
 
 // RuleDrift is placed pods that break their own required rules today, with what the first of them breaks.
 type RuleDrift struct {
@@ -23,8 +21,8 @@ type RuleDrift struct {
 func ruleDrift(ctx context.Context, w *Workload) ([]Problem, error) {
 	var drift RuleDrift
 	for i, pod := range obstacle.DriftSuspects(w.exam.World.Scheduler(), w.Pods) {
-		if i == maxDriftChecks {
-			w.exam.Gap(report.GapDrift, "only %d pods of each workload were checked against their rules", maxDriftChecks)
+		if i == limits.DriftChecks {
+			w.exam.Gap(report.GapDrift, "only %d pods of each workload were checked against their rules", limits.DriftChecks)
 			break
 		}
 		if w.exam.OtherScheduler(pod) != "" {

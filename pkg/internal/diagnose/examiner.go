@@ -24,10 +24,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// explainBudget bounds the node checks spent on evidence. It covers 10,000 kinds of waiting pod on 1,000 nodes. Pods
-// beyond it get only a verdict.
-const explainBudget = 10_000_000
-
 // Examiner diagnoses the pods of one World, and holds what their diagnoses share.
 type Examiner struct {
 	World    *whatif.World

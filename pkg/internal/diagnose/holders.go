@@ -7,14 +7,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxHoldersTried bounds the search for the terminating pod that stands in the way.
-const maxHoldersTried = 12
 
 // HeldByTerminating is waiting pods that would have a node if some that are stuck Terminating were gone.
 type HeldByTerminating struct {
@@ -100,7 +98,7 @@ func (h holders) inTheWay(ctx context.Context, e *Examiner, pod *corev1.Pod) ([]
 	siblings := lists.Filter(h.pods, func(other *corev1.Pod) bool { return e.Index.RootOwner(other) == e.Index.RootOwner(pod) })
 	neighbours := lists.Filter(h.pods, func(other *corev1.Pod) bool { return other.Namespace == pod.Namespace })
 	likeliestFirst := lists.Distinct(there, siblings, neighbours)
-	for _, other := range lists.First(likeliestFirst, maxHoldersTried) {
+	for _, other := range lists.First(likeliestFirst, limits.HoldersTried) {
 		if without, _ := e.World.Scheduler().Without(other); without.Check(ctx, pod, decision.Node).Feasible() {
 			return []*corev1.Pod{other}, nil
 		}

@@ -15,14 +15,12 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/admission"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxRaises bounds how often a quota is raised further, because a rollout or another workload took the room.
-const maxRaises = 4
 
 func (n NotCreated) followQuota(ctx context.Context, w *Workload, quota *corev1.ResourceQuota) refusalAdvice {
 	state := w.exam.State
@@ -76,7 +74,7 @@ func (n NotCreated) raiseQuotas(ctx context.Context, w *Workload) (map[string]co
 	state := w.exam.State
 	left := n
 	var result prove.Result
-	for range maxRaises {
+	for range limits.QuotaRaises {
 		var patches action.Sequence
 		for _, quota := range state.ResourceQuotas.In(w.Ref.Namespace) {
 			needed := quotautil.Max(raised[quota.Name], left.Refusal.QuotaShortfall(state, quota, left.Pods))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/autoscaling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/status"
@@ -150,9 +151,6 @@ func launchFor(w *whatif.World, pod *corev1.Pod) *whatif.Launch {
 	return nil
 }
 
-// fewPools are all judged even for a pod that gets a node. Beyond that, workloads times pools would take too long.
-const fewPools = 20
-
 // scaling gives the reasons for a prospect. after is nil if no pool can be asked.
 func (f forecaster) scaling(ctx context.Context, after *whatif.World, pods []*corev1.Pod, p prospect) Scaling {
 	s := Scaling{Outlook: p.outlook, Supposed: sets.New[string]()}
@@ -188,7 +186,7 @@ func (f forecaster) waitedLong(pod *corev1.Pod) bool {
 // askPools returns each pool's result: first those that the pods get their nodes from, and then the nearest.
 func (f forecaster) askPools(ctx context.Context, cloud whatif.Cloud, pod *corev1.Pod, s Scaling) (results []PoolResult) {
 	pools := cloud.PoolsFor(pod)
-	if s.Helps() && len(pools) > fewPools {
+	if s.Helps() && len(pools) > limits.FewPools {
 		pools = autoscaling.NotRuledOut(pools, pod)
 	}
 	for _, offer := range cloud.Offers(ctx, pools, pod) {

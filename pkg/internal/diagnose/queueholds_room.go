@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/queues"
@@ -16,11 +17,8 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-const (
-	// heldPodsBudget bounds the pods that one answer places for held work. A hold costs holdOverhead more.
-	heldPodsBudget = 5_000
-	holdOverhead   = 50
-)
+// holdOverhead is what one hold costs beyond its pods, counted in pods.
+const holdOverhead = 50
 
 // roomFor places a hold's pods as if they were let in. It returns nil if there are none to try.
 func (e *Examiner) roomFor(ctx context.Context, hold *queues.Hold) (*report.Trial, error) {
@@ -33,7 +31,7 @@ func (e *Examiner) roomFor(ctx context.Context, hold *queues.Hold) (*report.Tria
 		return nil, nil
 	case !e.State.Knows(cluster.Node, ""):
 		return &report.Trial{Fit: report.FitUnknown, Pods: count, Reason: "nodes are not known"}, nil
-	case e.heldPods+count > heldPodsBudget:
+	case e.heldPods+count > limits.HeldPods:
 		return &report.Trial{Fit: report.FitUnknown, Pods: count, Reason: "too many pods are held to try them all"}, nil
 	}
 	e.heldPods += count + holdOverhead

@@ -10,14 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxOldPodsTried bounds the search for an old pod whose going would let a new one in.
-const maxOldPodsTried = 12
 
 // RolloutBlocked is new pods that need an old one to go, which MaxUnavailable does not allow.
 type RolloutBlocked struct {
@@ -65,7 +63,7 @@ func needsOldPodGone(ctx context.Context, e *Examiner, d *Diagnosis, rootOwner r
 	}
 	old = lists.Filter(old, func(pod *corev1.Pod) bool { return distance[pod.Spec.NodeName] > 0 && cluster.Active(pod) })
 	slices.SortStableFunc(old, func(a, b *corev1.Pod) int { return cmp.Compare(distance[a.Spec.NodeName], distance[b.Spec.NodeName]) })
-	for _, pod := range lists.First(old, maxOldPodsTried) {
+	for _, pod := range lists.First(old, limits.OldPodsTried) {
 		without, _ := d.Inspector.Scheduler.Without(pod)
 		if decision, err := without.Decide(ctx, d.Pods[0]); err != nil || decision.Node != "" {
 			return err == nil, err

@@ -10,13 +10,11 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxTried bounds the changes that are simulated one by one.
-const maxTried = 24
 
 // trial takes changes from the other state into the World of the state in which some effects are at their worst.
 type trial struct {
@@ -36,10 +34,10 @@ func (t trial) findCauses(ctx context.Context, c *comparison) (gaps []report.Gap
 	suspects := suspects(c.changes, effects)
 	t.addEvident(effects, suspects)
 	t.addTemplates(effects, suspects)
-	if len(suspects) > maxTried {
+	if len(suspects) > limits.ChangesPlayed {
 		gaps = []report.Gap{{Subject: report.GapCauses,
-			Message: fmt.Sprintf("only the likeliest %d of %d changes were simulated", maxTried, len(suspects))}}
-		suspects = suspects[:maxTried]
+			Message: fmt.Sprintf("only the likeliest %d of %d changes were simulated", limits.ChangesPlayed, len(suspects))}}
+		suspects = suspects[:limits.ChangesPlayed]
 	}
 	passing, err := t.simulate(ctx, effects, suspects)
 	if err == nil && len(t.world.Cloud().Pools()) > 0 {

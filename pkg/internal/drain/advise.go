@@ -7,18 +7,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// adviceEffort is for all the drains that one Adviser plays again. It covers hundreds in a small cluster, and a few
-// of a whole node in a large one.
-const adviceEffort whatif.Effort = 1_000_000
-
-// maxRecreated is for how many pods without a controller one drain has a move proven. The others get words.
-const maxRecreated = 3
 
 // Proof is a blocker's remedy, and what the prover has to say of its commands.
 type Proof struct {
@@ -39,7 +33,9 @@ type Adviser struct {
 }
 
 // NewAdviser returns one that plays changes with prover.
-func NewAdviser(prover *prove.Prover) *Adviser { return &Adviser{prover: prover, effort: adviceEffort} }
+func NewAdviser(prover *prove.Prover) *Adviser {
+	return &Adviser{prover: prover, effort: limits.DrainAdviceEffort}
+}
 
 // Advise looks for the remedies of all blockers of a drain.
 func (adv *Adviser) Advise(ctx context.Context, a *Assessment) error {
@@ -59,7 +55,7 @@ func (adv *Adviser) Advise(ctx context.Context, a *Assessment) error {
 			unowned = append(unowned, b)
 		}
 	}
-	for _, b := range append(stopping, lists.First(unowned, maxRecreated)...) {
+	for _, b := range append(stopping, lists.First(unowned, limits.RecreatedPods)...) {
 		b.Proof = b.failOver(a.nodes)
 		err := adv.try(ctx, a.before, b, drainTrial{
 			nodes:    a.nodes,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -29,11 +30,11 @@ func (c Course) Assess(ctx context.Context, w *whatif.World, nodes []string) (*A
 type CourseFinder struct{ effort whatif.Effort }
 
 // NewCourseFinder returns one for drains that were asked about.
-func NewCourseFinder() *CourseFinder { return &CourseFinder{effort: prove.CoursesEffort} }
+func NewCourseFinder() *CourseFinder { return &CourseFinder{effort: limits.CoursesEffort} }
 
 // NewSurveyCourseFinder returns one for an answer that plays many drains unasked. A large cluster has too many.
 func NewSurveyCourseFinder(w *whatif.World) *CourseFinder {
-	if w.State().Nodes.Len() > prove.LargeCluster {
+	if w.State().Nodes.Len() > limits.LargeCluster {
 		return &CourseFinder{}
 	}
 	return NewCourseFinder()
@@ -47,7 +48,7 @@ func (f *CourseFinder) Likeliest(ctx context.Context, w *whatif.World, nodes []s
 		}
 		return prove.EndingOf(fork), nil
 	}}
-	granted := min(f.effort, prove.WhatIfReplayEffort)
+	granted := min(f.effort, limits.WhatIfReplayEffort)
 	effort := granted - change.Unmetered()
 	if effort <= 0 {
 		return Course{}, nil

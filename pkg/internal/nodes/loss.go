@@ -11,15 +11,13 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/kubectl"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/provider"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// effortForLosses bounds the losses of single nodes that one answer plays.
-const effortForLosses whatif.Effort = 1_000_000
 
 // lossPlayer finds out whether pools can lose a node, by losing each in turn.
 type lossPlayer struct {
@@ -35,7 +33,7 @@ func addLosses(ctx context.Context, start *whatif.World, pools []report.PoolSumm
 	if err := start.Settle(ctx); err != nil {
 		return err
 	}
-	player := &lossPlayer{start: start, earlier: sets.New[types.UID](), effort: effortForLosses}
+	player := &lossPlayer{start: start, earlier: sets.New[types.UID](), effort: limits.NodeLossesEffort}
 	for _, pod := range slices.Concat(start.Replacements().Displaced(), start.Replacements().Unreplaced()) {
 		player.earlier.Insert(pod.UID)
 	}

@@ -8,15 +8,12 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxReplayedEffort is the cost of the largest removal that is replayed. Beyond it, one replay would take about as
-// long as the rest of the answer.
-const maxReplayedEffort whatif.Effort = 200_000
 
 // removal is a simulated drain of some nodes, and then their deletion.
 type removal struct {
@@ -107,7 +104,7 @@ func (in *inquiry) prove(ctx context.Context, r *removal) error {
 	r.command = drain.CommandFor(in.q.World, r.nodes...)
 	r.proof = in.prover.Judge(r.command, r.drained, endsWell)
 	moved := lists.Map(r.assessment.Destinations, func(d whatif.Destination) *corev1.Pod { return d.Pod })
-	if len(moved) > 0 && in.q.World.Costs().Replacing(moved...) <= maxReplayedEffort {
+	if len(moved) > 0 && in.q.World.Costs().Replacing(moved...) <= limits.ReplayedRemovalEffort {
 		r.proof = in.prover.Replay(ctx, r.proof)
 	}
 	r.harm = r.proof.Harm

@@ -11,15 +11,13 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/crd"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/status"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxAdvised is for how many nodes of a list the remedies of blockers are proven. Each keeps a copy of the cluster.
-const maxAdvised = 20
 
 // search simulates removals, as many as its effort allows.
 type search struct {
@@ -31,10 +29,7 @@ type search struct {
 }
 
 func newSearch(in *inquiry) *search {
-	// Enough to place so many pods, which keeps the search in step with the time that reading the cluster takes.
-	placements := whatif.Effort(1000 + in.state.Nodes.Len()/2)
-	costs := in.q.World.Costs()
-	return &search{inquiry: in, costs: costs, share: max(placements*costs.Step(), 2_000_000)}
+	return &search{inquiry: in, costs: in.q.World.Costs(), share: limits.RemovalEffort(in.q.World)}
 }
 
 // play charges for a removal, and has it done.
@@ -223,7 +218,7 @@ func (s *search) eachAlone(ctx context.Context, subjects []*subject) error {
 		}
 		done()
 		// No screen of the list shows remedies.
-		if !s.q.Brief && r.assessment.Advisable() && len(held) < maxAdvised {
+		if !s.q.Brief && r.assessment.Advisable() && len(held) < limits.NodesAdvised {
 			held = append(held, triedNode{c, r})
 		}
 	}

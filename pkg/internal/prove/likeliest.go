@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -58,7 +59,7 @@ type WhatIf struct {
 
 // Unmetered is what each play costs beyond the scheduler's work.
 func (change WhatIf) Unmetered() whatif.Effort {
-	return ManifestEffort*whatif.Effort(change.Manifests) + whatif.Effort(change.Start.State().Pods.Len())
+	return limits.ManifestEffort*whatif.Effort(change.Manifests) + whatif.Effort(change.Start.State().Pods.Len())
 }
 
 // Replays is what came of a WhatIf when the scheduler's ties fell otherwise.

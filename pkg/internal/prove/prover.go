@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -33,15 +34,15 @@ type allowance struct {
 // it a World that has settled, or use Only.
 func New(start *whatif.World) *Prover {
 	p := NewThorough(start)
-	if start.State().Nodes.Len() > LargeCluster {
-		p.left.replays = replayEffortEach
+	if start.State().Nodes.Len() > limits.LargeCluster {
+		p.left.replays = limits.ReplayEffortEach
 	}
 	return p
 }
 
 // NewThorough is New for changes that are the main answer, such as fixes. They get all replays in a large cluster too.
 func NewThorough(start *whatif.World) *Prover {
-	return &Prover{start: start, left: &allowance{runs: maxRuns, replays: replayEffort}}
+	return &Prover{start: start, left: &allowance{runs: limits.Runs, replays: limits.ReplayEffort}}
 }
 
 // Start returns the World that changes are played on. Do not change it.
@@ -118,13 +119,13 @@ func (p *Prover) Replay(ctx context.Context, r Result) Result {
 	if r.Status != Reached || !r.After.PodsChangedSince(start) {
 		return r
 	}
-	granted := min(p.left.replays, replayEffortEach)
-	if granted <= 0 || PlacingEffort(r.After.PlacedSince(start)) > replayEffort {
+	granted := min(p.left.replays, limits.ReplayEffortEach)
+	if granted <= 0 || limits.PlacingEffort(r.After.PlacedSince(start)) > limits.ReplayEffort {
 		r.Ties = &report.Ties{}
 		return r
 	}
 	effort := granted
-	r.Harm, r.Ties = start.Replay(&effort, EffortOfNewNodes(start, r.After), r.Harm, func(w *whatif.World, _ int) bool {
+	r.Harm, r.Ties = start.Replay(&effort, limits.EffortOfNewNodes(start, r.After), r.Harm, func(w *whatif.World, _ int) bool {
 		return p.play(ctx, w, r.change) == nil && r.goal(w)
 	})
 	p.left.replays -= granted - effort

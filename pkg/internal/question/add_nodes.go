@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/capacity"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
@@ -103,7 +104,6 @@ var errOutOfEffort = errors.New("out of effort")
 
 // findEnoughNodes plays the scenario again with other counts of the one kind of node that it adds.
 func (q *Question) findEnoughNodes(ctx context.Context, r replayer) error {
-	const effortForCounts whatif.Effort = 5_000_000
 	s := r.scenario
 	if len(s.additions) != 1 || s.MostReplicas || q.FindingsOnly {
 		return nil
@@ -111,7 +111,7 @@ func (q *Question) findEnoughNodes(ctx context.Context, r replayer) error {
 	if !q.Disrupted() && !s.Peak && len(s.additions[0].size) == 0 {
 		return nil
 	}
-	effort := effortForCounts
+	effort := limits.NodeCountsEffort
 	count, left, err := capacity.FewestNodes(s.additions[0].count, whatif.MaxAddedNodes, func(count int) (int, error) {
 		return r.leftWith(ctx, count, &effort)
 	})
@@ -127,11 +127,10 @@ func (q *Question) findEnoughNodes(ctx context.Context, r replayer) error {
 // leftWith counts the pods that get no node if so many are added and no autoscaler helps. It takes the worst of a
 // few plays, so that a count does not pass by a lucky packing.
 func (r replayer) leftWith(ctx context.Context, count int, effort *whatif.Effort) (int, error) {
-	const plays = 3
 	r.scenario.additions = slices.Clone(r.scenario.additions)
 	r.scenario.additions[0].count = count
 	worst := 0
-	for seed := range plays {
+	for seed := range limits.PlaysPerCount {
 		if !effort.Spend(r.whatIf(ctx).Unmetered()) {
 			return 0, errOutOfEffort
 		}

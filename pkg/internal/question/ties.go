@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -30,7 +31,7 @@ func newReplayer(q *Question, s Scenario) replayer {
 // first play breaks ties by name, which may be a rare course. The answer follows the likeliest.
 func (q *Question) playAndReplay(ctx context.Context, r replayer) error {
 	change := r.whatIf(ctx)
-	effort := prove.WhatIfReplayEffort - change.Unmetered()
+	effort := limits.WhatIfReplayEffort - change.Unmetered()
 	stop := effort.Meter(q.World)
 	if err := q.play(ctx, r.scenario); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
@@ -49,9 +50,7 @@ func (q *Question) findLeastSurge(ctx context.Context) error {
 	if u == nil {
 		return nil
 	}
-	const placements = 10_000
-	// However large the pool, it can be played with no surge, and with one as large as the pool.
-	effort := max(placements*start.Costs().Step(), 5_000_000, 2*whatif.Upgrade{Nodes: u.Nodes}.Cost(start))
+	effort := limits.SurgeEffort(start, u.Nodes)
 	most := len(u.Nodes)
 	given := min(u.Surge, most)
 	try := func(surge int) (finishes, hangs bool, err error) {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/scheduling"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/selectors"
@@ -45,7 +46,7 @@ func newLossSimulator(finder *subjectFinder, subjects []*subject, effort whatif.
 	l := &lossSimulator{
 		world: q.World, nodes: finder.nodes, audit: isAudit(q), costs: q.World.Costs(), effort: effort,
 		index: finder.index, subjects: map[report.Ref][]*subject{},
-		reserve: effortInReserve, displaced: displacedIn(q.World), cutOff: map[domainKey]*whatif.World{},
+		reserve: limits.ReserveEffort, displaced: displacedIn(q.World), cutOff: map[domainKey]*whatif.World{},
 	}
 	for _, s := range subjects {
 		for _, owner := range s.owners {

@@ -7,16 +7,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
-// auditedWhole is up to how many nodes an audit decides every loss, whatever that costs. One loss of a domain serves
-// all subjects, so a topology costs one new place for each pod of the cluster.
-const auditedWhole = 1000
-
-func (l *lossSimulator) auditsWhole() bool { return l.audit && len(l.nodes.all.nodes) <= auditedWhole }
+func (l *lossSimulator) auditsWhole() bool {
+	return l.audit && len(l.nodes.all.nodes) <= limits.NodesAuditedWhole
+}
 
 // mustPlayWhole reports whether an audit would have to skip some outages of a topology, if it played each alone.
 func (l *lossSimulator) mustPlayWhole(outages []*outage) bool {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/advise"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/obstacle"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -21,13 +22,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
-)
-
-const (
-	// maxSafeguardSteps is how many edits and nodes one safeguard may have.
-	maxSafeguardSteps = 12
-	// maxRechecked is how many domains of each topology are lost again to prove one.
-	maxRechecked = 8
 )
 
 // safeguardFinder looks for a change after which the losses that strand pods no longer do.
@@ -94,10 +88,10 @@ func (g *safeguardFinder) search(
 		return nil, false, nil
 	}
 	precaution := advise.Precaution{}
-	limits := corev1.ResourceList{}
+	raised := corev1.ResourceList{}
 	failure := lead.failed[0]
 	mayEdit := len(group) == 1 && len(lead.owners) == 1
-	for range maxSafeguardSteps {
+	for range limits.SafeguardSteps {
 		edit, found := firstNew(failure.edits, precaution.Edits)
 		switch adds := !found || !mayEdit; {
 		case !adds:
@@ -107,7 +101,7 @@ func (g *safeguardFinder) search(
 			// Who else would take a new node is not known.
 			return nil, false, nil
 		default:
-			if possible, err := g.withRoom(ctx, &precaution, limits, failure); !possible {
+			if possible, err := g.withRoom(ctx, &precaution, raised, failure); !possible {
 				return nil, true, err
 			}
 			mayEdit = mayEdit && precaution.Action == nil
@@ -234,7 +228,7 @@ func recheck(nodes *nodeIndex, s *subject, key string, pods []*corev1.Pod) (outa
 	names := slices.SortedFunc(maps.Keys(held), func(x, y string) int {
 		return cmp.Or(lists.TrueFirst(failed(x), failed(y)), len(held[y])-len(held[x]), cmp.Compare(x, y))
 	})
-	for _, name := range lists.First(names, maxRechecked) {
+	for _, name := range lists.First(names, limits.DomainsRechecked) {
 		outages = append(outages, &outage{Loss: report.Loss{Key: key, Domain: name}, subject: s, pods: held[name]})
 	}
 	return outages

@@ -10,6 +10,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/action"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/capacity"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
@@ -19,9 +20,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// maxMinimumsTried bounds the search for a minimum at which the spread lasts.
-const maxMinimumsTried = 12
 
 // scaleInChecker plays the scale-in of autoscaled workloads. No controller heeds a spread rule when it ends pods.
 type scaleInChecker struct {
@@ -101,7 +99,7 @@ func (k *scaleInChecker) checkMinimum(ctx context.Context, s *subject, autoscale
 	f.about = topic{object: owner}
 	// Whoever allows a single replica has accepted that it is in one place.
 	f.harmless = least == 1
-	for minimum := least + 1; minimum <= min(replicas, least+maxMinimumsTried); minimum++ {
+	for minimum := least + 1; minimum <= min(replicas, least+limits.MinimumsTried); minimum++ {
 		found, err := k.breachAt(ctx, k.q.World, owner, minimum)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/advise"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/drain"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/prove"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/question"
@@ -15,18 +16,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// The effort for one question about targets. An audit gets auditFactor times as much.
-const (
-	effortForLosses     whatif.Effort = 400_000
-	effortForMoves      whatif.Effort = 200_000
-	effortForSafeguards whatif.Effort = 100_000
-	effortForScaleIns   whatif.Effort = 100_000
-	// effortInReserve is spent only where the main question would otherwise go unanswered.
-	effortInReserve whatif.Effort = 1_600_000
-)
-
-const auditFactor = 5
 
 // Needs lists what a question about namespace, or with "" about all, depends on.
 func Needs(namespace string) []cluster.Need {
@@ -64,7 +53,7 @@ func Ask(ctx context.Context, q *question.Question, by []string) (*report.Report
 	}
 
 	r := &report.Report{Spreads: make([]report.Spread, 0, len(subjects))}
-	moves := &advise.Rebalancer{Prover: prove.New(q.World), Shell: q.Shell, Costs: q.World.Costs(), Effort: afford(q, effortForMoves)}
+	moves := &advise.Rebalancer{Prover: prove.New(q.World), Shell: q.Shell, Costs: q.World.Costs(), Effort: afford(q, limits.MovesEffort)}
 	if q.Disrupted() {
 		err = checkWhatIf(ctx, finder, distinct)
 	} else if !q.NoLosses {
@@ -107,7 +96,7 @@ func Ask(ctx context.Context, q *question.Question, by []string) (*report.Report
 // afford returns the effort that the question may spend, given that for one about targets.
 func afford(q *question.Question, effort whatif.Effort) whatif.Effort {
 	if isAudit(q) {
-		return auditFactor * effort
+		return limits.AuditFactor * effort
 	}
 	return effort
 }
@@ -160,7 +149,7 @@ func simulate(
 	}
 	rank(subjects)
 	outages := lists.FlatMap(subjects, func(s *subject) []*outage { return s.outages })
-	losses := newLossSimulator(finder, subjects, afford(q, effortForLosses))
+	losses := newLossSimulator(finder, subjects, afford(q, limits.LossesEffort))
 	drains := &drainSimulator{
 		world: q.World, index: finder.index, losses: losses, effort: losses.effort, covered: map[budgetKey]map[string]int32{},
 		courses: drain.NewSurveyCourseFinder(q.World),
@@ -173,7 +162,7 @@ func simulate(
 			return nil, err
 		}
 	}
-	scaleIns := &scaleInChecker{q: q, nodes: nodes, prover: prove.New(q.World), effort: afford(q, effortForScaleIns)}
+	scaleIns := &scaleInChecker{q: q, nodes: nodes, prover: prove.New(q.World), effort: afford(q, limits.ScaleInsEffort)}
 	for _, s := range subjects {
 		s.reportLosses()
 		if err := scaleIns.check(ctx, s); err != nil {
@@ -191,7 +180,7 @@ func simulate(
 		proveRemedies(ctx, q, moves, s)
 	}
 	rank(subjects)
-	safeguards := &safeguardFinder{q: q, prover: prove.New(q.World), losses: losses, effort: afford(q, effortForSafeguards)}
+	safeguards := &safeguardFinder{q: q, prover: prove.New(q.World), losses: losses, effort: afford(q, limits.SafeguardsEffort)}
 	if err := safeguards.find(ctx, subjects); err != nil {
 		return nil, err
 	}

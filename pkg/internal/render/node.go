@@ -51,7 +51,11 @@ func nodeTodo(r *report.Report) string {
 	n := r.Nodes[0]
 	switch len(n.Blockers) {
 	case 0:
-		return remedyOf(r.Findings, report.CausesHarm)
+		// The remedy is about replicas, so it does not suit every harm.
+		if len(n.Harm) > 0 && n.Harm[0].Kind == report.HarmServiceDown {
+			return remedyOf(r.Findings, report.CausesHarm)
+		}
+		return ""
 	case 1:
 		return n.Blockers[0].Remedy
 	}

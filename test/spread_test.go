@@ -325,8 +325,8 @@ func TestSpreadOfManifestsClaimsNothingWithoutNodes(t *testing.T) {
 
 func TestSpreadAnswersWhetherANodeCanGo(t *testing.T) {
 	term := harness.Offline(t)
-	term.Ask("spread --drain node/north-1 --snapshot example:zone-at-risk").Exit(1).Codes(report.CausesHarm).Mentions("budgets allow the drain", "3 replacements would fit")
-	term.Ask("spread --drain node/south-1 --snapshot example:zone-at-risk").Exit(1).Codes(report.BudgetBlocksDrain).Mentions("the drain stops at pdb/catalogue")
+	term.Ask("spread --drain node/north-1 --snapshot example:zone-at-risk").Exit(1).Codes(report.CausesHarm).Mentions("Budgets allow the drain", "3 replacements would fit")
+	term.Ask("spread --drain node/south-1 --snapshot example:zone-at-risk").Exit(1).Codes(report.BudgetBlocksDrain).Mentions("the drain would stop at pdb/catalogue")
 	term.Ask("spread svc/login --drain node/south-1 --snapshot example:zone-at-risk").Exit(0).NoCodes(report.BudgetBlocksDrain)
 	term.Ask("spread svc/cache --without node/east-1 --snapshot example:service-order").Exit(1).
 		Codes(report.NoReadyEndpoints).NoCodes(report.ReplacementsDoNotFit).Mentions("would be down", "No controller replaces cache-1 and cache-2")

@@ -30,7 +30,10 @@ func TestOnlyAScalableOwnerWithATemplateIsPatched(t *testing.T) {
 	t.Log(c.Ask("why pod/plain.example.com").Exit(1).Mentions("fleet.plain.example.com/game").Omits("kubectl patch"))
 
 	c.Run("snapshot saved").Exit(0)
-	c.Ask("why fleet.scalable.example.com/game --replicas 3 --snapshot saved").Mentions("0 of 3 pods")
+	scaled := c.Ask("why fleet.scalable.example.com/game --replicas 3 --snapshot saved").Report
+	if got := scaled.Replicas; got == nil || *got != (report.Replicas{Wanted: 3}) {
+		t.Errorf("got %+v, want 0 of 3 pods placed", got)
+	}
 	fix := firstFix(t, c.Ask("why fleet.scalable.example.com/game").Codes(report.NearMiss).Mentions("is not known"))
 	carryOut(t, c, fix.Commands)
 	if got := c.Kubectl("get fleets.scalable.example.com game -o jsonpath={.spec.template.spec.nodeSelector.capacity}"); got != "spot" {

@@ -63,7 +63,7 @@ func TestRollouts(t *testing.T) {
 		awaitPods(c, "plain", "Progressing", 0, 3)
 		carryOut(t, c, firstFix(t, c.Ask("why ro/plain").Codes(report.NearMiss).Mentions("patch rollout")).Commands)
 		awaitPods(c, "plain", "Healthy", 3, 0)
-		c.Ask("why rollout/plain --replicas 5").Exit(0).Mentions("5 of 5 pods")
+		c.Ask("why rollout/plain --replicas 5").Exit(0).Mentions("Yes, all pods", "The 5 pods")
 		c.Ask("spread rollout/plain").Mentions("plain")
 		c.Ask("who-owns").Quiet()
 		// What is already applied changes nothing, although the server has defaulted only the ReplicaSet.

@@ -1,5 +1,7 @@
 package render
 
+import "slices"
+
 // screenLines is the most that a default screen takes at pipeWidth.
 const screenLines = 30
 
@@ -46,6 +48,13 @@ func onOneScreen[Limit any](p *Page, limits []Limit, draw func(draft *Page, limi
 		}
 	}
 	p.blocks = append(p.blocks, best.blocks...)
+}
+
+// wouldFit reports whether a screen still fits once draw has added to it. The screen itself stays as it is.
+func (p *Page) wouldFit(draw func(trial *Page)) bool {
+	trial := &Page{Options: p.Options, brevity: p.brevity, blocks: slices.Clone(p.blocks)}
+	draw(trial)
+	return p.hasRoomFor(trial)
 }
 
 // isLastResort reports whether a screen is being drawn as short as it can be, with this limit on its rows.

@@ -56,6 +56,8 @@ type Page struct {
 	brevity brevity
 	// reserved counts the lines that will follow the screen.
 	reserved int
+	// evidenceInALine is set where even the shortest table of nodes would not fit.
+	evidenceInALine bool
 }
 
 // screens draws the report of each command.

@@ -38,6 +38,10 @@ func why(p *Page, r *report.Report) {
 		case len(targets) == 0 && len(r.Followed) > 0:
 			draft.findings(r.Findings, 4)
 		case len(targets) == 1 && targets[0].Kind != "Service":
+			draft.evidenceInALine = draft.isLastResort(most) && !draft.wouldFit(func(trial *Page) {
+				whyWorkload(trial, r, most)
+				trial.gaps(r.Gaps)
+			})
 			whyWorkload(draft, r, most)
 		default:
 			whyTriage(draft, r, most)
@@ -100,8 +104,9 @@ func whyWorkload(p *Page, r *report.Report, most int) {
 		}
 		pods := entriesOf(r, waiting.Pods)
 		pools(p, pods[0].Pools, reasons)
-		// Where nothing else fits, the fix says more about a supposed cluster than its nodes' figures do.
-		if r.WhatIf == nil || len(pods[0].Fixes) == 0 || !p.isLastResort(most) {
+		if p.evidenceInALine {
+			nearestObstacles(p, waiting.Evidence)
+		} else {
 			evidence(p, waiting.Evidence, pods, reasons)
 		}
 		if waiting.Autoscaler != nil {

@@ -28,6 +28,16 @@ func evidence(p *Page, e *report.Evidence, pods []report.Pod, maxReasons int) {
 	}
 }
 
+// nearestObstacles stands in for the evidence on a screen that has no room for it.
+func nearestObstacles(p *Page, e *report.Evidence) {
+	if len(e.Rejected) == 0 {
+		return
+	}
+	names := lists.Map(e.Rejected[0].Obstacles, func(o report.Obstacle) string { return o.Name })
+	p.blank()
+	p.paragraph(0, "The best nodes fail on "+phrase.And(lists.Distinct(names))+". "+p.fullerHas("the evidence"))
+}
+
 // eachNode lists the nodes that reject any of pods, nearest to fitting first.
 func eachNode(pods []report.Pod) (groups []report.NodeGroup) {
 	nodes := lists.FlatMap(pods, func(pod report.Pod) []report.Node { return pod.Nodes })

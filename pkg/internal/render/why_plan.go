@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -33,10 +32,11 @@ func planThatFits(p *Page, r *report.Report, most int) {
 	}
 	var room planRoom
 	for _, room = range lastPlanRooms {
-		trial := &Page{Options: p.Options, brevity: p.brevity, blocks: slices.Clone(p.blocks)}
-		plan(trial, r, room)
-		trial.gaps(r.Gaps)
-		if p.hasRoomFor(trial) {
+		fits := p.wouldFit(func(trial *Page) {
+			plan(trial, r, room)
+			trial.gaps(r.Gaps)
+		})
+		if fits {
 			break
 		}
 	}

@@ -159,10 +159,10 @@ func TestServiceSpansWorkloads(t *testing.T) {
 func TestMultipleBudgets(t *testing.T) {
 	audit(t, []auditCase{
 		{name: "an empty selector is every pod", objects: list{web, deployment("api", "app: api", "app: api"), budget("all", ""), budget("web", "app: web")},
-			want: list{"MultipleBudgets pdb/all"}, mentions: list{"Deleting it would leave deploy/api without one", "kubectl patch pdb/all"}},
+			want: list{"MultipleBudgets pdb/all"}, mentions: list{"Deleting it would leave deploy/api without a budget", "kubectl patch pdb/all"}},
 		{name: "a workload without pods today would lose its budget too",
 			objects: list{web, controller("StatefulSet", "db", "app: db", "app: db"), budget("all", ""), budget("web", "app: web")},
-			want:    list{"MultipleBudgets pdb/all"}, mentions: list{"would leave sts/db without one"}},
+			want:    list{"MultipleBudgets pdb/all"}, mentions: list{"would leave sts/db without a budget"}},
 		{name: "eviction ignores the budgets of a Pending pod",
 			objects: list{withStatus("phase: Pending", pod("x", "app: a")), budget("all", ""), budget("a", "app: a")}, want: list{"Unowned pod/x"}},
 	})

@@ -16,7 +16,7 @@ import (
 )
 
 // comparers are the functions that take a finding code only to look for it.
-var comparers = []string{"has", "Contains"}
+var comparers = []string{"has", "Contains", "remedyOf"}
 
 func TestEachFindingCodeIsBuiltInOneFile(t *testing.T) {
 	paths, err := filepath.Glob(filepath.Join(harness.Root(t), "pkg", "internal", "*", "*.go"))
@@ -38,7 +38,8 @@ func TestEachFindingCodeIsBuiltInOneFile(t *testing.T) {
 	}
 	for _, code := range report.Codes() {
 		if len(builders[code]) != 1 {
-			t.Errorf("%s is built in %q; keep the constructors of all its causes in one file", code, builders[code])
+			t.Errorf("%s is built in %q; keep the constructors of all its causes in one file, "+
+				"and add a function that only looks for a code to comparers", code, builders[code])
 		}
 	}
 }
@@ -67,8 +68,17 @@ func onlyReads(parent ast.Node, code ast.Expr) bool {
 	case *ast.KeyValueExpr:
 		return parent.Key == code
 	case *ast.CallExpr:
-		function, isSelector := parent.Fun.(*ast.SelectorExpr)
-		return isSelector && slices.Contains(comparers, function.Sel.Name)
+		return slices.Contains(comparers, calledName(parent))
 	}
 	return false
+}
+
+func calledName(call *ast.CallExpr) string {
+	switch function := call.Fun.(type) {
+	case *ast.Ident:
+		return function.Name
+	case *ast.SelectorExpr:
+		return function.Sel.Name
+	}
+	return ""
 }

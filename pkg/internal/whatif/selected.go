@@ -1,6 +1,7 @@
 package whatif
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,12 +16,15 @@ import (
 type selectedPods struct {
 	// index is nil once too many have.
 	index *selectors.Index
-	// changed holds each version that a pod has had since.
+	// changed holds the pods that were created or got other labels since.
 	changed []*corev1.Pod
 }
 
-func (x *selectedPods) podChanged(pod *corev1.Pod) {
-	const maxChanged = 4096
+func (x *selectedPods) podChanged(old, pod *corev1.Pod) {
+	const maxChanged = 2048
+	if pod == nil || old != nil && maps.Equal(old.Labels, pod.Labels) {
+		return
+	}
 	x.changed = append(x.changed, pod)
 	if x.index == nil || len(x.changed) > maxChanged {
 		*x = selectedPods{}

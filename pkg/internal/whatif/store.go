@@ -202,7 +202,7 @@ func (s *store) bind(ctx context.Context, pod *corev1.Pod, node string) (*corev1
 func (s *store) podChanged(old, pod *corev1.Pod) {
 	s.open()
 	s.journal.latest = nil
-	s.selected.podChanged(cmp.Or(pod, old))
+	s.selected.podChanged(old, pod)
 	s.journal.add(journalEntry{old: old, pod: pod, serving: pod != nil && s.state.Serving(pod)})
 	s.queue.podChanged(old, pod, s.serial)
 	ref := cluster.RefOf(cmp.Or(pod, old))

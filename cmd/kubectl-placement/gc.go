@@ -13,9 +13,9 @@ const (
 	// Below some size of the heap no collection is worth its time: a simulation makes garbage as fast in a small cluster
 	// as in a large one, and would spend half of its time collecting it. That size is a share of all that has been
 	// allocated so far, within these bounds, so a short question stays small.
-	shareOfAllocated = 4
+	shareOfAllocated = 3
 	leastRoom        = 48 << 20
-	mostRoom         = 256 << 20
+	mostRoom         = 320 << 20
 	// goLeastHeap is Go's own least heap at 100 percent. It grows with the percentage.
 	goLeastHeap = 4 << 20
 )

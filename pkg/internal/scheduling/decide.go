@@ -20,7 +20,7 @@ const (
 	// how many nodes it scores after that. Which nodes are in a sample is chance in a real cluster too, and the best of
 	// so many fills nodes and zones about as evenly. Whether a pod fits anywhere does not depend on it.
 	sampledSearches = 1000
-	smallSample     = 32
+	smallSample     = 16
 )
 
 // Without returns a scheduler in which pod has no node yet, and the pod as it is there.

@@ -42,6 +42,10 @@ func Ask(ctx context.Context, before, after *question.Question) (*report.Report,
 		return nil, err
 	}
 	r := &report.Report{Gaps: is.Gaps}
+	if incident {
+		r.Gaps = append(r.Gaps, report.Gap{Subject: report.GapLosses,
+			Message: "with so much affected, the risk from a further loss is not compared; ask `spread`"})
+	}
 	for _, gap := range was.Gaps {
 		if !slices.Contains(is.Gaps, gap) {
 			r.Gaps = append(r.Gaps, report.Gap{Subject: gap.Subject, Message: "in the earlier state: " + gap.Message})

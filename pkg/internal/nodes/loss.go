@@ -94,9 +94,8 @@ func fullestByPool(scheduler *scheduling.Scheduler, nodes []*corev1.Node) map[st
 // lose plays the loss of one node, and adds what comes of it to that of its pool.
 func (p *lossPlayer) lose(ctx context.Context, node string, loss *report.NodeLoss) error {
 	defer p.effort.Meter(p.start)()
-	w := p.start.Fork()
-	w.Cloud().SupposeDoubtful()
-	if err := w.LoseOneOfMany(ctx, node); err != nil {
+	w, err := p.start.Sampled(func(w *whatif.World) error { return w.LoseOneOfMany(ctx, node) })
+	if err != nil {
 		return err
 	}
 	loss.Tried++

@@ -57,9 +57,7 @@ func (q *Question) findLeastSurge(ctx context.Context) error {
 		if surge == given {
 			return u.HangsAt == "", u.HangsAt != "", nil
 		}
-		world := start.Fork()
-		world.SampleNodes()
-		progress, err := whatif.Upgrade{Nodes: u.Nodes, Surge: surge}.Run(ctx, world, &effort)
+		progress, err := whatif.Upgrade{Nodes: u.Nodes, Surge: surge}.Run(ctx, start.Fork(), &effort)
 		return progress.Replaced == most, progress.HangsAt != "", err
 	}
 	for surge := range most + 1 {

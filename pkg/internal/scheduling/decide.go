@@ -1,26 +1,12 @@
 package scheduling
 
 import (
-	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
 	fwk "k8s.io/kube-scheduler/framework"
-	"k8s.io/utils/ptr"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
-)
-
-const (
-	// SearchedWhole is the size up to which the scheduler scores every node that fits.
-	SearchedWhole = 100
-	// wholeSearches is for how many pods in a row Decide scores every node that fits, and so agrees with Explain.
-	wholeSearches = 100
-	// sampledSearches is for how many pods in a row it scores as large a share as the scheduler would, and smallSample
-	// how many nodes it scores after that. Which nodes are in a sample is chance in a real cluster too, and the best of
-	// so many fills nodes and zones about as evenly. Whether a pod fits anywhere does not depend on it.
-	sampledSearches = 1000
-	smallSample     = 16
 )
 
 // Without returns a scheduler in which pod has no node yet, and the pod as it is there.
@@ -130,41 +116,18 @@ func (s *Scheduler) Check(ctx context.Context, pod *corev1.Pod, node string) Nod
 	return NodeResult{Node: info.Node(), Rejections: beginCycle(ctx, s, pod).everyRejection(ctx, alone(info))}
 }
 
-// nodesToFind is how many feasible nodes end a search of so many, as in upstream's numFeasibleNodesToFind.
-func (p *profile) nodesToFind(nodes int) int {
-	percentage := cmp.Or(p.percentage, max(50-nodes/125, 5))
-	return max(nodes*percentage/100, SearchedWhole)
-}
-
-// sampleSize is how many feasible nodes end this search of so many.
-func (c *cycle) sampleSize(nodes int) int {
-	if c.searches <= wholeSearches || nodes <= SearchedWhole {
-		return nodes
-	}
-	// A small sample would often miss the few nodes that a pod prefers.
-	affinity := ptr.Deref(c.pod.Spec.Affinity, corev1.Affinity{})
-	prefers := affinity.NodeAffinity != nil && len(affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution) > 0 ||
-		len(cluster.PreferredPodAffinity(&c.pod.Spec)) > 0
-	if c.searches > sampledSearches && !prefers && !c.Configured() {
-		return smallSample
-	}
-	return c.profile.nodesToFind(nodes)
-}
-
 // findFeasible returns the nodes to score. If there are none, it counts the reasons.
 func (c *cycle) findFeasible(ctx context.Context) *ranking {
 	nodes := c.search(c.candidates())
 	feasible := c.engine.ranking.reset()
 	work := c.engine.work
-	c.searches++
 	wanted := c.sampleSize(len(nodes))
+	stride := strideThrough(len(nodes))
 	for i := 0; i < len(nodes) && len(feasible.nodes) < wanted; i++ {
 		slot := i
 		if wanted < len(nodes) {
-			// Neighbours by name tend to share a zone; a prime stride visits every node and mixes them.
-			const stride = 1_000_003
-			c.cursor = (c.cursor + stride) % len(nodes)
-			slot = c.cursor
+			c.sampling.cursor = (c.sampling.cursor + stride) % len(nodes)
+			slot = c.sampling.cursor
 		}
 		node := inSlot(slot, nodes[slot])
 		if status := c.firstRejection(ctx, node); status != nil {
@@ -173,6 +136,7 @@ func (c *cycle) findFeasible(ctx context.Context) *ranking {
 			feasible.add(node)
 		}
 	}
+	c.sampling.note(len(nodes), wanted, len(feasible.nodes))
 	if len(feasible.nodes) > 0 {
 		if len(nodes) > SearchedWhole {
 			c.engine.work = work // nearly all of its results were kept, so cycleWork covers it
@@ -189,7 +153,3 @@ func (c *cycle) findFeasible(ctx context.Context) *ranking {
 	}
 	return feasible
 }
-
-// SampleNodes has this scheduler and its later forks score only a small sample of a large cluster's nodes. It is for one of
-// many runs that only ask whether pods fit.
-func (s *Scheduler) SampleNodes() { s.searches = max(s.searches, sampledSearches) }

@@ -34,8 +34,7 @@ type Scheduler struct {
 	images  *imageCensus
 	// labelled is only ever replaced, so forks share it.
 	labelled map[string]*labelIndex
-	// searches counts those for a node, and cursor is where the next one that takes a sample starts.
-	searches, cursor int
+	sampling sampling
 	// chance is nil unless ties are broken at random.
 	chance *rand.Rand
 	salt   uint64

@@ -20,18 +20,22 @@ import (
 func (l *lossSimulator) loseAll(ctx context.Context, outages []*outage) {
 	lost := outages[0].domain()
 	nodes := l.nodesOf(outages[0])
-	l.start(ctx, outages, func(world *whatif.World) error {
-		if l.audit {
-			world.SampleNodes()
-		}
-		return lose(ctx, world, lost, nodes)
-	})
+	l.start(ctx, outages, func(world *whatif.World) error { return lose(ctx, world, lost, nodes) })
 }
 
 // start has play lose the domain of some outages in a fork. They are decided by the next wait.
 func (l *lossSimulator) start(ctx context.Context, outages []*outage, play func(*whatif.World) error) {
 	var err error
-	l.trials.Go(l.world, func(world *whatif.World) { err = play(world) }, func(world *whatif.World, _ whatif.Effort) {
+	var world *whatif.World
+	run := func(fork *whatif.World) {
+		if l.audit && outages[0].Key == hostKey {
+			world, err = fork.Sampled(play)
+		} else {
+			world = fork
+			err = play(fork)
+		}
+	}
+	l.trials.Go(l.world, run, func(*whatif.World, whatif.Effort) {
 		for _, o := range outages {
 			o.alone = false
 		}

@@ -31,13 +31,10 @@ func (l *lossSimulator) playWhole(ctx context.Context, outages []*outage) error 
 	l.overspent = true
 	var open []*outage
 	for _, o := range outages {
-		switch zone := l.zoneAround(o); {
-		case zone != nil && l.fitsWithout(zone, o):
+		if zone := l.zoneAround(o); zone != nil && l.fitsWithout(zone, o) {
 			o.Fit = report.FitAll
 			o.Replaced = o.Displaced
-		case zone != nil && zone.Fit == report.FitNotAll && zone.exposure().Lasting():
-			o.Reason = "not simulated, since losing its zone is worse"
-		default:
+		} else {
 			open = append(open, o)
 		}
 	}
@@ -56,7 +53,6 @@ func (l *lossSimulator) loseEachNode(ctx context.Context, outages []*outage) err
 		return nil
 	}
 	settled := l.world.Fork()
-	settled.SampleNodes()
 	if err := settled.Settle(ctx); err != nil {
 		return err
 	}
@@ -65,7 +61,6 @@ func (l *lossSimulator) loseEachNode(ctx context.Context, outages []*outage) err
 	ofNodes.displaced = displacedIn(settled)
 	for _, together := range lists.Group(outages, (*outage).domain) {
 		ofNodes.start(ctx, together, func(world *whatif.World) error {
-			world.Cloud().SupposeDoubtful()
 			return world.LoseOneOfMany(ctx, together[0].Domain)
 		})
 	}

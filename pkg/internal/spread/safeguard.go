@@ -142,7 +142,8 @@ func (g *safeguardFinder) search(
 // provesAlone reports whether the outage's safeguard is proven with its own pods only. To lose whole domains again
 // for each workload is worth it in a large audit only where the pods compete for room.
 func (g *safeguardFinder) provesAlone(o *outage) bool {
-	return o.alone || g.losses.overspent && o.cause != obstacle.Resources
+	large := g.losses.overspent || g.losses.audit && g.q.State.Nodes.Len() > limits.LargeCluster
+	return o.alone || large && o.cause != obstacle.Resources
 }
 
 func firstNew(edits, made []obstacle.Remedy) (obstacle.Remedy, bool) {

@@ -104,13 +104,11 @@ func TestAnAuditOfManyTroublesFitsAScreen(t *testing.T) {
 	}
 }
 
-func TestAnAuditDecidesTheWorstLossOfEveryService(t *testing.T) {
+func TestAnAuditDecidesEveryLoss(t *testing.T) {
 	// To play each Service's losses alone would take more effort than an audit has.
 	answer := ask(t, crowd(t, 90, "32", constraint(zone, selects("web"))))
 	for _, s := range answer.Spreads {
-		undecided := slices.ContainsFunc(s.Losses, func(loss report.Loss) bool {
-			return loss.Key == zone && loss.Fit == report.FitUnknown
-		})
+		undecided := slices.ContainsFunc(s.Losses, func(loss report.Loss) bool { return loss.Fit == report.FitUnknown })
 		if undecided || s.Exposure != report.ExposureShort {
 			t.Fatalf("%s is %s, with the losses %+v", s.Object, s.Exposure, s.Losses)
 		}

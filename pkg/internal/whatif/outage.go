@@ -38,7 +38,7 @@ func (w *World) LoseOneOfMany(ctx context.Context, node string) error {
 		workloads = append(workloads, w.State().RootOwner(pod))
 	}
 	preemptions := len(w.store.preemptions)
-	w.SampleNodes()
+	w.Cloud().SupposeDoubtful()
 	w.LoseNodes([]string{node})
 	if err := w.Settle(ctx, workloads...); err != nil || len(w.store.preemptions) == preemptions {
 		return err

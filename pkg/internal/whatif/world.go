@@ -51,8 +51,22 @@ func (w *World) State() *cluster.State { return w.store.state }
 // Scheduler returns the scheduler's view of the State, for questions only.
 func (w *World) Scheduler() *scheduling.Scheduler { return w.store.scheduler }
 
-// SampleNodes is for one of many forks that only ask whether pods fit. See Scheduler.SampleNodes.
+// SampleNodes is for one of many forks that each place alike pods, which fit or not wherever the first ones land.
 func (w *World) SampleNodes() { w.store.scheduler.SampleNodes() }
+
+// Sampled returns a fork in which play has run. It is for one of many plays that only ask whether pods fit, so it
+// scores a small sample of the nodes. Where that may have decided, it plays again and scores them all.
+func (w *World) Sampled(play func(*World) error) (*World, error) {
+	fork := w.Fork()
+	fork.SampleNodes()
+	err := play(fork)
+	if err != nil || !fork.Scheduler().SampleMattered() {
+		return fork, err
+	}
+	fork = w.Fork()
+	fork.store.scheduler.ScoreEveryNode()
+	return fork, play(fork)
+}
 
 // Cloud returns the source of new nodes.
 func (w *World) Cloud() Cloud { return Cloud{store: w.store, nodes: w.nodes} }

@@ -112,9 +112,9 @@ const (
 	// ReplayedRemovalEffort is the cost of the largest removal that is replayed. Beyond it, one replay would take about
 	// as long as the rest of the answer.
 	ReplayedRemovalEffort whatif.Effort = 200_000
-	// NodeLossesEffort bounds the losses of single nodes that one list plays, which would otherwise grow with the square
-	// of the nodes.
-	NodeLossesEffort whatif.Effort = 1_000_000
+	// longList is from how many nodes a list cannot try them all in a few seconds. It then tries only a few, and
+	// comes about as fast as the cluster is read.
+	longList = 500
 )
 
 // What spread plays. The efforts are for one question about targets.
@@ -172,12 +172,24 @@ func PlanEffort(groups int) whatif.Effort {
 // PlacingEffort is about what one play costs in which so many pods land.
 func PlacingEffort(pods int) whatif.Effort { return effortPerPod * whatif.Effort(pods) }
 
-// RemovalEffort is for each part of the search for nodes that could go. It is enough to place a number of pods that
-// keeps the search in step with the time that reading the cluster takes.
-func RemovalEffort(w *whatif.World) whatif.Effort {
+// RemovalEffort is for each part of the search for those of the listed nodes that could go.
+func RemovalEffort(w *whatif.World, listed int) whatif.Effort {
+	if listed >= longList {
+		placements := whatif.Effort(listed / 5)
+		return placements * w.Costs().Step()
+	}
+	const placements = 1500
 	const least = 2_000_000
-	placements := whatif.Effort(1000 + w.State().Nodes.Len()/2)
 	return max(placements*w.Costs().Step(), least)
+}
+
+// NodeLossesEffort bounds the losses of single nodes that one list plays, which would otherwise grow with the square
+// of the nodes.
+func NodeLossesEffort(listed int) whatif.Effort {
+	if listed >= longList {
+		return 200_000
+	}
+	return 1_000_000
 }
 
 // SurgeEffort bounds the search for the least surge with which an upgrade of some nodes ends. However large the pool,

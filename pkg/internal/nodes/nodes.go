@@ -96,7 +96,7 @@ func List(ctx context.Context, q *question.Question) (*report.Report, error) {
 	in := newInquiry(ctx, q)
 	in.courses = drain.NewSurveyCourseFinder(q.World)
 	subjects := lists.Map(nodes, in.subject)
-	search := newSearch(in)
+	search := newSearch(in, len(nodes))
 	together, err := search.together(ctx, subjects)
 	if err != nil {
 		return nil, err

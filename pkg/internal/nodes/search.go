@@ -28,8 +28,8 @@ type search struct {
 	share whatif.Effort
 }
 
-func newSearch(in *inquiry) *search {
-	return &search{inquiry: in, costs: in.q.World.Costs(), share: limits.RemovalEffort(in.q.World)}
+func newSearch(in *inquiry, listed int) *search {
+	return &search{inquiry: in, costs: in.q.World.Costs(), share: limits.RemovalEffort(in.q.World, listed)}
 }
 
 // play charges for a removal, and has it done.

@@ -60,7 +60,7 @@ func TestActionAnnotatesSummarizesAndFails(t *testing.T) {
 	terminal.WriteFile("my app/100%/login.yaml", "# A change.\n"+brokenSelector)
 	inputs := map[string]string{"manifests": "my app\n", "snapshot": "example:zone-at-risk", "sarif": "out.sarif"}
 	runStep(t, terminal, checkStep, inputs).Exit(1).Mentions("::error title=NoReadyEndpoints,file=my app/100%25/login.yaml,line=2::")
-	terminal.Try(`cat GITHUB_OUTPUT GITHUB_STEP_SUMMARY`).Mentions("exit-code=1", "### This change takes svc/login down")
+	terminal.Try(`cat GITHUB_OUTPUT GITHUB_STEP_SUMMARY`).Mentions("exit-code=1", "### This change would take svc/login down")
 	terminal.Shell(`cmp GITHUB_STEP_SUMMARY "$(sed -n s/^markdown=//p GITHUB_OUTPUT)"`)
 	result := validSARIF(t, terminal.Shell("cat out.sarif")).Runs[0].Results[0]
 	if place := result.Locations[0].PhysicalLocation; *place.ArtifactLocation.URI != "my%20app/100%25/login.yaml" ||

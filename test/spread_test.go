@@ -118,7 +118,7 @@ func TestSpreadPredictsWhatLosingAZoneReallyDoes(t *testing.T) {
 	c.Ask("spread deploy/urgent --without node/a1").Exit(0).NoCodes(report.ReplacementsDoNotFit)
 	c.Ask("spread deploy/modest").Mentions("cpu")
 	c.Ask("spread deploy/apart").Mentions("anti-affinity")
-	c.Ask("spread deploy/strict").Mentions("still counts", "nodeTaintsPolicy: Honor")
+	c.Ask("spread deploy/strict").Mentions("the rule wants new pods in", "nodeTaintsPolicy: Honor")
 
 	cutOff(c, "a1")
 	for app, wantReplaced := range map[string]int{"urgent": 1, "modest": 0, "strict": 0, "apart": 0} {

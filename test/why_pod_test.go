@@ -44,7 +44,7 @@ func TestWhyNamesEveryReasonWhereTheSchedulerNamesTheFirst(t *testing.T) {
 	asked := c.Ask("why api").Exit(1).Codes(report.Unschedulable).
 		NoCodes(report.NearMiss, report.ContradictoryRules, report.LargerThanAnyNode, report.Fragmented, report.SchedulerDisagrees,
 			report.NoScheduler, report.NodesDown, report.VolumeUnavailable, report.Preempting, report.SchedulingGated).
-		Mentions("needs 2; 1 of 4 free", "pod/hog", "80/TCP", "reserved=ml:NoSchedule", "kubectl uncordon closed")
+		Mentions("needs 2 cpu; 1 of 4 free", "pod/hog", "80/TCP", "reserved=ml:NoSchedule", "kubectl uncordon closed")
 	want := map[string][]string{
 		"gpu":    {"TaintToleration", "NodeAffinity", "NodeResourcesFit"},
 		"full":   {"NodePorts", "NodeResourcesFit"},

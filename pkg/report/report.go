@@ -17,7 +17,9 @@ type Report struct {
 	metav1.TypeMeta `json:",inline"`
 
 	// Headline is the answer, in a sentence or two.
-	Headline string   `json:"headline"`
+	Headline string `json:"headline"`
+	// Lead, where it is set, is the start of Headline: what is wrong and why, without what can wait. It is only for screens.
+	Lead     string   `json:"-"`
 	Question Question `json:"question"`
 	// WhatIf is set if the answer is about a cluster that was changed first.
 	WhatIf *WhatIf `json:"whatIf,omitempty"`

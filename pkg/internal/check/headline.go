@@ -32,11 +32,11 @@ func headline(r *report.Report) string {
 
 // effects say what a change does to the object of a finding. Any other finding speaks for itself.
 var effects = map[report.Code]string{
-	report.Unschedulable:      "leaves pods of %s without a node",
-	report.PodsNotCreated:     "keeps %s from creating its pods",
-	report.NotAdmitted:        "leaves %s waiting in its queue",
-	report.RolloutBlocked:     "starts a rollout of %s that cannot finish",
-	report.NextRolloutBlocked: "blocks the next rollout of %s",
+	report.Unschedulable:      "would leave pods of %s without a node",
+	report.PodsNotCreated:     "would keep %s from creating its pods",
+	report.NotAdmitted:        "would leave %s waiting in its queue",
+	report.RolloutBlocked:     "would start a rollout of %s that cannot finish",
+	report.NextRolloutBlocked: "would block the next rollout of %s",
 }
 
 // withPlainCauses are the codes whose causes a few words can tell.
@@ -48,6 +48,11 @@ func worstEffect(r *report.Report, subject string, worst report.Finding) string 
 	if words := phrase.Causes(worst.Causes); words != "" && slices.Contains(withPlainCauses, worst.Code) {
 		cause = "The cause is " + words + "."
 	}
+	// Longer values would leave no room for the line to look at.
+	const longestCause = 150
+	if worst.Because != "" && len(worst.Because) <= longestCause {
+		cause = worst.Because
+	}
 	harmful := slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
 		return isHarm(f) || slices.ContainsFunc(f.Related, isHarm)
 	})
@@ -56,7 +61,7 @@ func worstEffect(r *report.Report, subject string, worst report.Finding) string 
 		if !involves(worst, down) {
 			cause = ""
 		}
-		return phrase.Sentences(fmt.Sprintf("%s takes %s down.", subject, phrase.ShortFrom(namespace, down)), cause)
+		return phrase.Sentences(fmt.Sprintf("%s would take %s down.", subject, phrase.ShortFrom(namespace, down)), cause)
 	}
 	if isHarm(worst) && len(r.Harm) > 0 {
 		return fmt.Sprintf("%s does harm: %s.", subject, phrase.Harm(namespace, r.Harm[0]))

@@ -82,6 +82,8 @@ func whyEnded(e *Examiner, pod *corev1.Pod, container string, ended *corev1.Cont
 // Brief is the cause in a line, with what the kubelet says of it.
 func (n NotStarted) Brief() string { return n.What + phrase.Prefixed(": ", n.said) }
 
+const readLastLog = "Read the container's last log to see why it ended."
+
 // nextStep returns the one thing to do or look at, as a sentence and a command that only reads.
 func (n NotStarted) nextStep(shell kubectl.Shell) (sentence, command string) {
 	pod := n.Pods[0]
@@ -91,12 +93,16 @@ func (n NotStarted) nextStep(shell kubectl.Shell) (sentence, command string) {
 	switch reason := n.cause.Reason; {
 	case n.Platform != nil && n.Platform.Said:
 	case reason == crashLoop || reason == report.ReasonOOMKilled:
-		if hasEndedBefore(pod, container) {
-			return "See what it logged before it ended.", shell.On("logs", ref, "-c", container, "--previous")
+		read := readLastLog
+		if reason == report.ReasonOOMKilled {
+			read = "Read the container's last log, and give it more memory if it needs that."
 		}
-		return "See what it logged before it ended.", shell.On("logs", ref, "-c", container)
+		if hasEndedBefore(pod, container) {
+			return read, shell.On("logs", ref, "-c", container, "--previous")
+		}
+		return read, shell.On("logs", ref, "-c", container)
 	case reason == report.ReasonProbeFails || reason == report.ReasonInitDoesNotFinish:
-		return "See what it logs.", shell.On("logs", ref, "-c", container)
+		return "Read the container's log.", shell.On("logs", ref, "-c", container)
 	case reason == report.ReasonImagePull && n.Blame == BlamePod:
 		return "Correct the image's name or tag, or push that image.", describe
 	case reason == report.ReasonImagePull:

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -31,9 +32,11 @@ type refusalAdvice struct {
 	// source and remedy are whole sentences. source may be "".
 	source, remedy string
 	// brief is a clause for the summary, where the server's own words do not name the source.
-	brief   string
-	objects []report.Ref
-	fix     prove.Result
+	brief string
+	// reason, where it is set, says the server's own words more plainly. step is the start of remedy, or "".
+	reason, step string
+	objects      []report.Ref
+	fix          prove.Result
 	// look is a command that only reads, for where there is no fix.
 	look string
 }
@@ -171,7 +174,7 @@ func (NotCreated) Cause() report.Cause { return report.Cause{Reason: report.Reas
 func (NotCreated) Affects() []*corev1.Pod { return nil }
 
 func (n NotCreated) Summary(*Workload) string {
-	return phrase.Clauses(n.cannotCreate(n.Refusal.Brief), n.advice.brief)
+	return phrase.Clauses(n.cannotCreate(cmp.Or(n.advice.reason, n.Refusal.Brief)), n.advice.brief)
 }
 
 func (n NotCreated) cannotCreate(reason string) string {
@@ -182,6 +185,7 @@ func (n NotCreated) findings(w *Workload) []report.Finding {
 	advice := n.advice
 	message := phrase.Short(w.Ref) + " " + n.cannotCreate(n.Refusal.Reason) + "." + phrase.Prefixed(" ", advice.source)
 	finding := report.PodsNotCreated.Finding(message, advice.remedy, append([]report.Ref{w.Ref}, advice.objects...)...)
+	finding.Step = advice.step
 	if advice.look != "" {
 		finding.Commands = []string{advice.look}
 	}

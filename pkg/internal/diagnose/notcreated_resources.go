@@ -35,6 +35,7 @@ func (n NotCreated) followQuota(ctx context.Context, w *Workload, quota *corev1.
 		return advice
 	}
 	first := slices.Min(slices.Collect(maps.Keys(needed)))
+	advice.reason = exceededWords(quota, needed)
 	holders := lists.Map(admission.QuotaHolders(state, quota, first), func(h admission.QuotaHolder) string {
 		return fmt.Sprintf("%s (%s)", phrase.Short(h.Object), &h.Amount)
 	})
@@ -43,7 +44,8 @@ func (n NotCreated) followQuota(ctx context.Context, w *Workload, quota *corev1.
 	}
 	raised, fix := n.raiseQuotas(ctx, w)
 	if !worthShowing(fix) {
-		advice.remedy = "Raise " + raiseWords(quota, needed) + ", or free that much. "
+		advice.step = "Check whether you can raise " + raiseWords(quota, needed) + "."
+		advice.remedy = advice.step + " Or free that much. "
 		if fix.Status == prove.Missed && admission.RefusalOf(ctx, fix.After.State(), w.Ref) != nil {
 			advice.remedy += "In a simulation, that alone was not enough."
 		} else {
@@ -58,6 +60,15 @@ func (n NotCreated) followQuota(ctx context.Context, w *Workload, quota *corev1.
 	advice.remedy = "Raise " + phrase.And(raises) + ", or free that much."
 	advice.fix = fix
 	return advice
+}
+
+// exceededWords starts as the API server's message does, which people search for.
+func exceededWords(quota *corev1.ResourceQuota, needed corev1.ResourceList) string {
+	var caps []string
+	for _, name := range slices.Sorted(maps.Keys(needed)) {
+		caps = append(caps, fmt.Sprintf("%s to %s", name, new(quota.Status.Hard[name])))
+	}
+	return "exceeded quota: " + quota.Name + " limits " + phrase.And(caps)
 }
 
 func raiseWords(quota *corev1.ResourceQuota, needed corev1.ResourceList) string {

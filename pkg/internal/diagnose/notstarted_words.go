@@ -54,6 +54,7 @@ func (n NotStarted) findings(w *Workload) []report.Finding {
 	switch {
 	case n.Blame == BlamePod && n.Platform == nil:
 		finding.Remedy = phrase.Sentences(step, n.Verdict()) // What to do matters more than what is not the cause.
+		finding.Step = step
 	case n.Blame == BlameNodeName:
 		finding.Remedy = n.Verdict() + " Remove it, or use a nodeSelector instead."
 		return []report.Finding{withFix(w.exam.Shell, finding, n.fix)}

@@ -136,12 +136,17 @@ func (e *Examiner) Down(nodes []*corev1.Node) (findings []report.Finding) {
 }
 
 func (e *Examiner) outageFinding(nodes []*corev1.Node, objects []report.Ref) report.Finding {
-	return report.NodesDown.Finding(outageWords(e, nodes),
-		"Bring the machines back, or replace them. Keep the taints: they report the outage.", objects...)
+	const remedy = "Bring the machines back, or replace them. Keep the taints: they report the outage."
+	summary, start := outageWords(e, nodes)
+	if start == "" {
+		return report.NodesDown.Finding(summary, remedy, objects...)
+	}
+	return report.NodesDown.Explained(summary, start, remedy, objects...)
 }
 
 // outageWords says only what is true of each of the nodes, which may be down in different ways and since different times.
-func outageWords(e *Examiner, nodes []*corev1.Node) string {
+// start says when it began, or is "".
+func outageWords(e *Examiner, nodes []*corev1.Node) (summary, start string) {
 	who, nodes := nameDownNodes(e.State, nodes)
 	outages := lists.Map(nodes, outageOf)
 	bySince := func(a, b cluster.Outage) int { return a.Since.Compare(b.Since) }
@@ -157,13 +162,14 @@ func outageWords(e *Examiner, nodes []*corev1.Node) string {
 	const together = 2 * time.Minute
 	switch {
 	case e.WhatIf != nil && !last.Since.Before(now):
-		return fmt.Sprintf("%s would be %s.", who, how)
+		return fmt.Sprintf("%s would be %s.", who, how), ""
 	case first.Since.IsZero():
-		return fmt.Sprintf("%s %s %s.", who, phrase.Agree(len(nodes), "is", "are"), how)
+		return fmt.Sprintf("%s %s %s.", who, phrase.Agree(len(nodes), "is", "are"), how), ""
 	case last.Since.Sub(first.Since) > together:
-		return fmt.Sprintf("%s %s been %s for %s to %s.", who, have, how, phrase.Age(now, last.Since), phrase.Age(now, first.Since))
+		return fmt.Sprintf("%s %s been %s for %s to %s.", who, have, how, phrase.Age(now, last.Since), phrase.Age(now, first.Since)), ""
 	}
-	return fmt.Sprintf("%s %s been %s for %s, since %s.", who, have, how, phrase.Age(now, first.Since), first.Since.UTC().Format("15:04 UTC"))
+	start = "That began at " + first.Since.UTC().Format("15:04 UTC") + "."
+	return fmt.Sprintf("%s %s been %s for %s.", who, have, how, phrase.Age(now, first.Since)), start
 }
 
 func outageOf(node *corev1.Node) cluster.Outage {

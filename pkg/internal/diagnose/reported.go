@@ -125,7 +125,7 @@ func (r Reported) verdict(w *Workload) (code report.Code, explanation, remedy st
 	case report.ReasonOperatorCondition:
 		return report.Unexplained, unknown, "Read the message in its status, and the log of its operator."
 	case report.ReasonRestarting:
-		return report.KeepsRestarting, "It is ready now, but may fail again.", "See what it logged before it ended."
+		return report.KeepsRestarting, "It is ready now, but may fail again.", readLastLog
 	case report.ReasonResizePending:
 		return report.ResizePending, "It runs with its earlier resources.",
 			"Make room on its node, ask for less, or replace the pod so that the scheduler looks for a node."

@@ -40,7 +40,7 @@ func (s *StuckRollout) OldPodsWords() string {
 	case s.newReady > 0:
 		return fmt.Sprintf("No old pod is left, and %s %s.", phrase.Count(s.newReady, "new one"), phrase.Agree(s.newReady, "serves", "serve"))
 	case spec.Update.Recreate:
-		return "No pod serves: the strategy Recreate took all the old ones away first."
+		return "No pod serves, because the strategy Recreate removes the old pods before it starts new ones."
 	case s.current != nil && unavailable >= spec.Replicas:
 		return "No pod serves: its maxUnavailable let all the old ones go."
 	}

@@ -115,6 +115,7 @@ func (d *DeadEnd) find(value report.Cause, cause, remedy string, others ...repor
 	d.Cause = cause
 	d.Finding = noReadyEndpoints(ref, value, phrase.Short(ref)+" has no endpoints: "+cause+".", remedy,
 		slices.Concat(others, cluster.RefsOf(d.Pods)))
+	d.Finding.Because = "The cause: " + cause + "."
 }
 
 // unknownPorts finds the named targetPorts that no pod has. The EndpointSlice controller leaves those out in silence.

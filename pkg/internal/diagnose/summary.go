@@ -13,6 +13,8 @@ import (
 type summary struct {
 	// closest is the nearest of the nodes that the pod was meant for.
 	closest obstacle.RejectedNode
+	// rivals is set if other nodes have the same obstacles as closest.
+	rivals bool
 	// everywhere is set if all nodes have an obstacle of closest, the ones that are down or set aside too.
 	everywhere bool
 	// others counts the nodes that are as usable as closest and have none of its obstacles. otherNames are the first
@@ -31,7 +33,7 @@ func summarise(rejected [][]obstacle.RejectedNode) summary {
 		return summary{}
 	}
 	rejected = obstacle.MeantFirst(rejected)
-	s := summary{closest: rejected[0][0], everywhere: true}
+	s := summary{closest: rejected[0][0], rivals: obstacle.CountNodes(rejected[0]) > 1, everywhere: true}
 	for _, alike := range rejected[1:] {
 		node := alike[0]
 		if shareObstacle(node, s.closest) {
@@ -86,6 +88,8 @@ func (s summary) onClosest() string {
 		text = e.Brief
 	case e.Has() == "":
 		text = e.Need + " on " + node
+	case o.Class == obstacle.Resources && e.Predicate == "" && s.rivals:
+		text = phrase.Clauses(e.Need, e.On("the best node, "+node))
 	default:
 		text = phrase.Clauses(e.Need, e.On(node))
 	}

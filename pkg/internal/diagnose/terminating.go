@@ -76,9 +76,13 @@ func (StuckTerminating) Cause() report.Cause {
 
 func (s StuckTerminating) Affects() []*corev1.Pod { return s.Pods }
 
-func (s StuckTerminating) Summary(*Workload) string {
-	return fmt.Sprintf("%s %s stuck Terminating%s", phrase.Few(cluster.Names(s.Pods)), phrase.Agree(len(s.Pods), "is", "are"),
-		phrase.Prefixed(" on ", phrase.Few(NodesOf(s.Pods))))
+func (s StuckTerminating) Summary(w *Workload) string {
+	effect := ""
+	if awaited(w.exam, s.Pods[0]) {
+		effect = ", which blocks " + phrase.Agree(len(s.Pods), "its replacement", "their replacements")
+	}
+	return fmt.Sprintf("%s %s stuck Terminating%s%s", phrase.Few(cluster.Names(s.Pods)), phrase.Agree(len(s.Pods), "is", "are"),
+		phrase.Prefixed(" on ", phrase.Few(NodesOf(s.Pods))), effect)
 }
 
 func (s StuckTerminating) findings(w *Workload) []report.Finding {

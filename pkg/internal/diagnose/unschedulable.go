@@ -52,6 +52,9 @@ func (a Alike) findings(w *Workload) (findings []report.Finding) {
 	case d.Verdict == report.VerdictUnschedulable:
 		add(report.Unschedulable, phrase.Clauses("no node fits", d.causeOnNodes(), d.leavingWords()),
 			"Ask about the pod or its workload to see every node's reasons, and fixes.")
+		if d.Unschedulable() && len(d.Rejected) > 0 && !d.UnknownScheduler {
+			findings[len(findings)-1].Because = "Blocked by " + d.causeOnNodes() + "."
+		}
 	}
 	add(report.NoScheduler, phrase.Prefixed("no scheduler has looked at it, and ", d.NoScheduler),
 		"Start that scheduler, or correct spec.schedulerName.")

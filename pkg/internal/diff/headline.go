@@ -12,6 +12,7 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
 
+// headline also sets the report's Lead.
 func headline(r *report.Report) string {
 	d := r.Diff
 	count := func(worse, service bool) int {
@@ -45,24 +46,30 @@ func headline(r *report.Report) string {
 	if !d.From.IsZero() && d.To.After(d.From.Time) {
 		text = "within " + phrase.Age(d.To.Time, d.From.Time) + ", " + text
 	}
-	return phrase.Sentences(phrase.Capital(text), causeSentences(d))
+	main, others := causeSentences(d)
+	r.Lead = phrase.Sentences(phrase.Capital(text), main)
+	return phrase.Sentences(r.Lead, others)
 }
 
 // causeSentences name the change behind the worst effect or behind most of them, and then the other causes.
-func causeSentences(d *report.Diff) string {
+func causeSentences(d *report.Diff) (main, rest string) {
 	worse := lists.Filter(d.Effects, func(e report.Impact) bool { return e.Worse })
 	var causes []int
 	for _, effect := range worse {
 		causes = lists.Distinct(causes, effect.Causes)
 	}
 	if len(causes) == 0 {
-		return ""
+		return "", ""
 	}
 	lead, sentence := mainCause(d, worse)
 	if sentence == "" {
 		lead = causes[0]
 		victim := worse[slices.IndexFunc(worse, func(e report.Impact) bool { return len(e.Causes) > 0 })]
-		sentence = fmt.Sprintf("%s got worse after a change to %s.", phrase.Short(victim.Object), changeWords(victim.Object.Namespace, d.Changes[lead]))
+		effect := "got worse"
+		if cluster.Service.Is(victim.Object) {
+			effect = "went down"
+		}
+		sentence = fmt.Sprintf("%s %s after a change to %s.", phrase.Short(victim.Object), effect, changeWords(victim.Object.Namespace, d.Changes[lead]))
 	}
 	var others []string
 	for _, cause := range causes {
@@ -71,9 +78,9 @@ func causeSentences(d *report.Diff) string {
 		}
 	}
 	if len(others) == 0 {
-		return sentence
+		return sentence, ""
 	}
-	return sentence + " Other causes: changes to " + phrase.Few(lists.Distinct(others)) + "."
+	return sentence, "Other causes: changes to " + phrase.Few(lists.Distinct(others)) + "."
 }
 
 // mainCause finds the first change that is behind half of what got worse. The sentence is "" if there is none.
@@ -92,6 +99,15 @@ func mainCause(d *report.Diff, worse []report.Impact) (index int, sentence strin
 	return 0, ""
 }
 
+// differingParts are a field's old and new value, and of two tags of one image only ":1.4" and ":1.5".
+func differingParts(field report.FieldChange) (from, to string) {
+	colon := strings.LastIndex(field.From, ":")
+	if colon < 0 || !strings.HasPrefix(field.Field, "image") || !strings.HasPrefix(field.To, field.From[:colon+1]) {
+		return field.From, field.To
+	}
+	return field.From[colon:], field.To[colon:]
+}
+
 // changeWords names what was changed, and says briefly how: "deploy/web (replicas 2 -> 8)".
 func changeWords(namespace string, change report.Change) string {
 	const longestValues = 40
@@ -101,8 +117,9 @@ func changeWords(namespace string, change report.Change) string {
 	} else if len(change.Fields) == 1 {
 		field := change.Fields[0]
 		how = cmp.Or(field.Field, how)
-		if len(field.From+field.To) <= longestValues {
-			how = strings.TrimSpace(field.Field + " " + cmp.Or(field.From, "<none>") + " -> " + cmp.Or(field.To, "<none>"))
+		from, to := differingParts(field)
+		if len(from+to) <= longestValues {
+			how = strings.TrimSpace(field.Field + " " + cmp.Or(from, "<none>") + " -> " + cmp.Or(to, "<none>"))
 		}
 	}
 	return phrase.Changed(namespace, change) + " (" + how + ")"

@@ -20,12 +20,13 @@ func (b Blocker) budgetFinding(namespace string) report.Finding {
 	case newNodeHelps:
 		remedy = fmt.Sprintf("Add a node first: with one more like %s, the budget no longer blocks the drain.", node)
 	case newNodeFails:
-		remedy = fmt.Sprintf("First find out why those replacements fit no other node. One more node like %s is not enough.", node)
+		remedy = fmt.Sprintf("First find out why the new pods fit no other node. One more node like %s is not enough.", node)
 	}
-	summary := phrase.ShortFrom(namespace, b.Object) + " allows no eviction"
+	allowed := "no eviction"
 	if r.Cause == report.ReasonUsedUp || r.Cause == report.ReasonUsedUpForRoom {
-		summary += " after the first pods are evicted"
+		allowed = "only the first evictions"
 	}
+	summary := phrase.ShortFrom(namespace, b.Object) + " allows " + allowed
 	f := report.BudgetBlocksDrain.Explained(summary+".", r.reason(), remedy, b.Objects()...)
 	f.Causes = []report.Cause{r.Cause.Of(b.Object.Name)}
 	return f
@@ -59,9 +60,9 @@ func (r *Refusal) reason() string {
 	case report.ReasonNoneAtAnyScale:
 		return fmt.Sprintf("Its %s allows no eviction at any number of replicas.", r.limit())
 	case report.ReasonUsedUp:
-		return "They get no ready replacement."
+		return "The evicted pods get no ready replacement."
 	case report.ReasonUsedUpForRoom:
-		return "Their replacements find no node."
+		return "The new pods find no node."
 	}
 	status := r.Budget.Status
 	reason := fmt.Sprintf("With %s it needs %s, and has %d",
@@ -94,7 +95,7 @@ func (r *Refusal) remedy() string {
 	case report.ReasonUsedUp:
 		return "First find out why an evicted pod is not replaced."
 	case report.ReasonUsedUpForRoom:
-		return "Make room for those replacements first; --add-nodes shows whether more nodes would help."
+		return "Make room for the new pods first; --add-nodes shows whether more nodes would help."
 	}
 	return r.relaxRemedy()
 }

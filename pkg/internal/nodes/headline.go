@@ -20,7 +20,7 @@ import (
 func summary(q *question.Question, s *subject, n *report.NodeStatus, caveat string) string {
 	states := slices.Clone(n.States)
 	if room := fullest(n.Room); !room.Unknown {
-		states = append(states, fmt.Sprintf("%d%% requested", room.Percent))
+		states = append(states, fmt.Sprintf("%d%% of %s requested", room.Percent, room.Resource))
 	}
 	node := "node " + n.Name + " (" + strings.Join(states, ", ") + ")"
 	can := "can"
@@ -39,7 +39,7 @@ func summary(q *question.Question, s *subject, n *report.NodeStatus, caveat stri
 	case len(n.Blockers) > 0:
 		return fmt.Sprintf("No, %s will not remove %s%s: %s.", n.Autoscaler, node, when, holders(n))
 	case len(harm) > 0:
-		return fmt.Sprintf("No, %s %s be removed without harm%s: %s.", node, cannot, when, phrase.Harm("", harm[0]))
+		return fmt.Sprintf("No, %s %s be removed without harm%s: %s%s.", node, cannot, when, phrase.Harm("", harm[0]), whyDown(harm[0]))
 	case caveat != "" && !s.doubted && !n.Removable:
 		return fmt.Sprintf("No, %s %s be removed safely%s: %s.", node, cannot, when, caveat)
 	case caveat != "" && !s.doubted:
@@ -56,6 +56,14 @@ func summary(q *question.Question, s *subject, n *report.NodeStatus, caveat stri
 		cost += ", and emptyDir data would be lost"
 	}
 	return fmt.Sprintf("Yes, %s %s be removed%s: %s.", node, can, when, cost)
+}
+
+// whyDown ends the words on a Service that a drain interrupts for want of a second pod. Otherwise it is "".
+func whyDown(h report.Harm) string {
+	if h.Kind != report.HarmServiceDown || h.Pods != 1 || h.Lasting || h.MayFailOver {
+		return ""
+	}
+	return ", since it has only one"
 }
 
 // holders counts the pods that hold a node, and names what else does.
@@ -120,10 +128,20 @@ func listHeadline(q *question.Question, r *report.Report) string {
 	if q.WhatIf != nil {
 		outlook, short := outlookOf(q, r)
 		if outlook != question.NotAsked {
-			return phrase.Sentences(q.Verdict(r, outlook), short) + question.OutageCaveat(r)
+			return supposedHeadline(q, r, outlook, short)
 		}
 	}
 	return phrase.Sentences(q.Verdict(r, question.NotAsked), outageIn(r), census(r), removalVerdict(r), lossVerdict(r.Pools))
+}
+
+// supposedHeadline also sets the report's Lead: beside a drain that stops, the pods that are short can wait.
+func supposedHeadline(q *question.Question, r *report.Report, outlook question.Outlook, short string) string {
+	verdict := q.Verdict(r, outlook)
+	if outcome := q.WhatIf.Outcome; outcome == nil || outcome.Drain != report.DrainBlocked {
+		return phrase.Sentences(verdict, short) + question.OutageCaveat(r)
+	}
+	r.Lead = verdict + question.OutageCaveat(r)
+	return phrase.Sentences(r.Lead, short)
 }
 
 // census counts the nodes, and those in each state but ready.

@@ -56,5 +56,5 @@ func waitingPods(state *cluster.State) string {
 		return ""
 	}
 	names := phrase.ShortsFrom("", lists.Distinct(owners))
-	return fmt.Sprintf("%s would be Pending: those of %s.", phrase.Count(len(owners), "pod"), phrase.Couple(names))
+	return fmt.Sprintf("In all, %s would be Pending: those of %s.", phrase.Count(len(owners), "pod"), phrase.Couple(names))
 }

@@ -72,9 +72,18 @@ func (s Shortage) freeWords() string {
 	return fmt.Sprintf("%s of %s free", s.Amount(s.Free), s.Amount(s.Offered))
 }
 
+// needWords names the unit of whole cpus, since a bare number beside millicores is misread.
+func (s Shortage) needWords() string {
+	const wholeCPU = 1000
+	if s.Resource == corev1.ResourceCPU && s.Need%wholeCPU == 0 {
+		return s.Amount(s.Need) + " cpu"
+	}
+	return s.Amount(s.Need)
+}
+
 func (s Shortage) evidence(in *Inspector, node *corev1.Node) Evidence {
 	e := Evidence{
-		Need:   "needs " + s.Amount(s.Need) + makeUp(&in.Pod.Spec, s.Resource) + overridden(in, s.Resource),
+		Need:   "needs " + s.needWords() + makeUp(&in.Pod.Spec, s.Resource) + overridden(in, s.Resource),
 		Advice: "Keep more room free elsewhere, unless a node autoscaler would add it in time.",
 	}
 	switch {

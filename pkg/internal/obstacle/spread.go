@@ -124,8 +124,13 @@ func (s Skewed) evidence(*Inspector, *corev1.Node) Evidence {
 		e.Brief = fmt.Sprintf("minDomains is %d, and %s has %d", *c.MinDomains, c.TopologyKey, len(rule.Counts))
 		e.Advice = "Lower minDomains, or add nodes in another " + phrase.DomainNoun(c.TopologyKey) + "."
 	} else if len(rule.tainted) > 0 {
-		e.Brief = fmt.Sprintf("the rule still counts %s, with %s", phrase.Few(rule.tainted),
-			phrase.Count(rule.Counts[rule.tainted[0]], "pod"))
+		state := "tainted"
+		if rule.countsDeadNodes() {
+			state = "down"
+		} else if slices.ContainsFunc(rule.taintedNodes, cluster.Down) {
+			state = "down or tainted"
+		}
+		e.Brief = fmt.Sprintf("the rule wants new pods in %s, where nodes are %s", phrase.Few(rule.tainted), state)
 		e.Advice = HonorTaintsAdvice
 	}
 	return e

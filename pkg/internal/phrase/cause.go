@@ -9,7 +9,7 @@ import (
 
 var reasonWords = map[report.Reason]string{
 	report.ReasonUntoleratedTaint:   "a taint that is not tolerated",
-	report.ReasonLabelMismatch:      "a node label that does not match",
+	report.ReasonLabelMismatch:      "a node selector or affinity that nodes do not match",
 	report.ReasonAddedAffinity:      "an affinity that the scheduler adds",
 	report.ReasonHostPortTaken:      "a host port that is taken",
 	report.ReasonVolumeUnavailable:  "a volume that is out of reach",
@@ -29,7 +29,7 @@ var reasonWords = map[report.Reason]string{
 	report.ReasonNoScheduler:        "a scheduler that does not run",
 	report.ReasonSchedulerRefused:   "a refusal by the scheduler",
 	report.ReasonAwaitsScheduler:    "a wait for the scheduler",
-	report.ReasonPreempting:         "a wait for other pods to be preempted",
+	report.ReasonPreempting:         "no room unless other pods are evicted",
 	report.ReasonUnprovisioned:      "a volume that is not provisioned",
 	report.ReasonPoolRuledOut:       "no pool that can add a node",
 	report.ReasonEarlierTemplate:    "a pod of an earlier template",

@@ -24,6 +24,9 @@ func (r Result) Attach(f *report.Finding, shell kubectl.Shell) {
 		f.Harm = []report.Harm{{Kind: report.HarmNotSimulated, Object: subject}}
 		addSentence(f, "This was not simulated.")
 	default:
+		if r.Certain() {
+			f.Step = f.Remedy
+		}
 		f.Commands = r.Script(shell)
 		f.WayBack = r.WayBack(shell)
 		f.Harm = append([]report.Harm{}, r.Harm...)

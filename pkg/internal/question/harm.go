@@ -59,10 +59,12 @@ func (q *Question) addHarm(r *report.Report) {
 // HarmOfDrain reports what the drain of one node would hurt, where no what-if drains it.
 func HarmOfDrain(node report.Ref, harm []report.Harm) report.Finding {
 	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
+	const step = "First run another replica on another node, and protect them with a PodDisruptionBudget."
 	f := report.CausesHarm.Finding(
 		fmt.Sprintf("If you drain %s, %s.", node.Name, phrase.Few(phrase.Harms("", harm))),
-		"First run another replica on another node, with a budget. Keep room so that replicas can stay apart.",
+		step+" Keep enough room free for the replicas to run on different nodes.",
 		append(objects, node)...)
+	f.Step = step
 	f.Severity = report.Warning
 	return f
 }

@@ -51,7 +51,11 @@ func simulatedSentence(format string, args ...any) string {
 
 func (q *Question) podsVerdict(r *report.Report, pods Outlook) string {
 	when := phrase.AllCircumstances(q.WhatIf)
-	who, onePod := q.podsInQuestion()
+	which, onePod := q.podsInQuestion()
+	who := which
+	if !onePod {
+		who = "all " + which
+	}
 	harm := q.ownHarm(q.certainHarm())
 	ties := q.WhatIf.Ties
 	byChance := ties != nil && ties.Waiting != nil && (q.answersForAll() || q.WhatIf.Peak != nil)
@@ -59,7 +63,7 @@ func (q *Question) podsVerdict(r *report.Report, pods Outlook) string {
 	case pods == NotAllRun && onePod:
 		return simulatedSentence("No, %s would not run%s", who, when)
 	case pods == NotAllRun:
-		return simulatedSentence("No, not %s would run%s", who, when)
+		return simulatedSentence("No, some %s would fail to run%s%s", which, when, q.peakMeaning())
 	case slices.ContainsFunc(harm, severe):
 		return simulatedSentence("No, it would not be safe%s: %s", when, q.worst(harm))
 	case q.WhatIf.ControlPlaneLost:
@@ -78,20 +82,29 @@ func (q *Question) podsVerdict(r *report.Report, pods Outlook) string {
 	return simulatedSentence("Yes, %s would fit%s", who, when)
 }
 
-// podsInQuestion writes "all pods of deploy/web", or names the one pod.
+// peakMeaning follows "at peak", where that is all that is supposed. Otherwise it is "".
+func (q *Question) peakMeaning() string {
+	w := q.WhatIf
+	if w.Peak == nil || len(phrase.Circumstances(w)) > 1 || q.Disrupted() || len(w.Peak.Workloads) == 0 {
+		return ""
+	}
+	return ", with autoscalers at their maximum"
+}
+
+// podsInQuestion writes "pods of deploy/web", or names the one pod.
 func (q *Question) podsInQuestion() (words string, onePod bool) {
 	targets := q.Scope.Targets
 	switch {
 	case len(targets) == 1 && cluster.Pod.Is(targets[0]):
 		return phrase.Short(targets[0]), true
 	case len(targets) > 0:
-		return "all pods of " + phrase.Couple(phrase.Shorts(targets)), false
+		return "pods of " + phrase.Couple(phrase.Shorts(targets)), false
 	case q.Scope.Selector != nil && q.Command != "nodes":
-		return "all pods with " + q.Scope.Selector.String(), false
+		return "pods with " + q.Scope.Selector.String(), false
 	case q.Scope.Namespace != "":
-		return "all pods in namespace " + q.Scope.Namespace, false
+		return "pods in namespace " + q.Scope.Namespace, false
 	}
-	return "all pods", false
+	return "pods", false
 }
 
 // certainHarm is what the what-if hurts beyond restarts, however the scheduler's ties fall.

@@ -22,7 +22,7 @@ func checkScreen(p *Page, r *report.Report) {
 }
 
 func checkAnswer(p *Page, r *report.Report, most int) {
-	p.opening(r.Headline, checkTodo(r))
+	p.opening(r, checkTodo(r))
 	findings := lists.Filter(r.Findings, func(f report.Finding) bool {
 		// What would be an error in other circumstances is worth a word.
 		return p.Wide || f.Severity != report.Info || f.Code.Severity() == report.Error

@@ -18,7 +18,7 @@ import (
 func diffScreen(p *Page, r *report.Report) {
 	onOneScreen(p, rowLimits, func(draft *Page, most int) {
 		v := diffView{draft, r.Diff, r.Question.Namespace}
-		v.headline(r.Headline)
+		v.opening(r, diffTodo(r.Diff))
 		v.effects("WORSE", worseIn(r.Diff), most+4)
 		v.effects("BETTER", betterIn(r.Diff), most)
 		v.changes(most)

@@ -19,7 +19,7 @@ import (
 // whyNodes writes what `why` says of nodes.
 func whyNodes(p *Page, r *report.Report) {
 	onOneScreen(p, rowLimits, func(p *Page, most int) {
-		p.opening(r.Headline, nodeTodo(r))
+		p.opening(r, nodeTodo(r))
 		whatIfNodes(p, r, most)
 		if len(r.Nodes) > 1 && p.brevity == bare {
 			nodeSummaries(p, r.Nodes, most+2)
@@ -43,10 +43,10 @@ func whyNodes(p *Page, r *report.Report) {
 	})
 }
 
-// nodeTodo is what to do about one node that cannot go, or "".
-func nodeTodo(r *report.Report) string {
+// nodeTodo is what to do about one node that cannot go.
+func nodeTodo(r *report.Report) todo {
 	if len(r.Nodes) > 1 {
-		return ""
+		return nil
 	}
 	n := r.Nodes[0]
 	switch len(n.Blockers) {
@@ -55,11 +55,11 @@ func nodeTodo(r *report.Report) string {
 		if len(n.Harm) > 0 && n.Harm[0].Kind == report.HarmServiceDown {
 			return remedyOf(r.Findings, report.CausesHarm)
 		}
-		return ""
+		return nil
 	case 1:
-		return n.Blockers[0].Remedy
+		return todo{n.Blockers[0].Remedy}
 	}
-	return "" // One remedy of several would not free it.
+	return nil // One remedy of several would not free it.
 }
 
 // nodeSummaries gives each node a sentence, those that have to stay first.

@@ -19,7 +19,7 @@ import (
 // nodesScreen writes the pools, the nodes that are unhealthy, and those that could go.
 func nodesScreen(p *Page, r *report.Report) {
 	onOneScreen(p, rowLimits, func(p *Page, most int) {
-		p.headline(r.Headline)
+		p.opening(r, drainTodo(r))
 		whatIfNodes(p, r, most)
 		switch {
 		case len(r.Nodes) == 0:

@@ -31,11 +31,11 @@ func (v ownershipView) write() {
 	} else {
 		isNote := func(f report.Finding) bool { return f.Severity == report.Info }
 		conflicts := lists.Except(r.Findings, isNote)
-		todo := ""
+		var ways todo
 		if len(conflicts) > 0 {
-			todo = conflicts[0].Remedy
+			ways = todo{conflicts[0].Remedy}
 		}
-		v.opening(r.Headline, todo)
+		v.opening(r, ways)
 		v.conflicts(conflicts)
 		v.entries()
 		isUnowned := func(f report.Finding) bool { return f.Code == report.Unowned }

@@ -16,11 +16,11 @@ func (v ownershipView) target(entry report.Ownership) {
 	r := v.report
 	findings := r.Findings
 	lead := slices.IndexFunc(findings, func(f report.Finding) bool { return f.Code == entry.Lead && f.Objects[0] == entry.Object })
-	todo := ""
+	var ways todo
 	if lead >= 0 {
-		todo = findings[lead].Remedy
+		ways = findingTodo(findings[lead])
 	}
-	todoGiven := v.opening(r.Headline, todo)
+	given := v.opening(r, ways)
 	switch {
 	case r.WhatIf != nil:
 		v.paragraph(0, entry.Verdict)
@@ -28,7 +28,7 @@ func (v ownershipView) target(entry report.Ownership) {
 		// The headline is its summary.
 		rest := findings[lead]
 		rest.Message = rest.Explanation()
-		if todoGiven && len(rest.Commands) == 0 {
+		if given == rest.Remedy && len(rest.Commands) == 0 {
 			rest.Remedy = ""
 		}
 		v.findings([]report.Finding{rest}, 1)

@@ -46,7 +46,7 @@ func (v spreadView) write(r *report.Report) {
 		v.audit(r)
 	} else {
 		if len(targets) == 1 || r.WhatIf != nil {
-			v.opening(r.Headline, spreadTodo(r))
+			v.opening(r, spreadTodo(r))
 		}
 		for i := range targets {
 			if len(targets) > 1 {
@@ -67,13 +67,13 @@ func (v spreadView) write(r *report.Report) {
 	v.next(r.Next)
 }
 
-// spreadTodo is the change that would save the most exposed entry, or else the general remedy for that. It may be "".
-func spreadTodo(r *report.Report) string {
+// spreadTodo is the change that would save the most exposed entry, or else the general remedy for that.
+func spreadTodo(r *report.Report) todo {
 	if len(r.Spreads) == 0 || r.Spreads[0].Down {
-		return ""
+		return nil
 	}
 	if fix := r.Spreads[0].Safeguard; fix != nil {
-		return todoOf(fix.Summary, fix.Costs, fix.Harm, fix.Ties)
+		return adviceOfFix(*fix, "the fix").todo(r)
 	}
 	return remedyOf(r.Findings, report.ReplacementsDoNotFit)
 }

@@ -21,7 +21,7 @@ const (
 
 // spreadAudit writes a row for each workload, with the Services over it.
 func (v spreadView) audit(r *report.Report) {
-	v.opening(r.Headline, spreadTodo(r))
+	v.opening(r, spreadTodo(r))
 	listed := lists.Filter(r.Spreads, func(s report.Spread) bool { return s.RowOf == nil || v.Wide })
 	var calm int
 	if len(listed) > fewRows && !v.Wide {

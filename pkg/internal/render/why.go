@@ -29,7 +29,7 @@ func why(p *Page, r *report.Report) {
 			oneServiceDown(draft, r, most)
 			return
 		}
-		draft.opening(r.Headline, whyTodo(r))
+		draft.opening(r, whyTodo(r))
 		whatIfNodes(draft, r, most)
 		if len(targets) > 0 || draft.brevity < bare {
 			draft.fates(r.Fates, min(most, 2))

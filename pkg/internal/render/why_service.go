@@ -18,17 +18,18 @@ func oneServiceDown(p *Page, r *report.Report, most int) {
 	findings := withoutConsequences(p, r, r.Findings)
 	changesCluster := slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Harm != nil })
 	ownFault := len(findings) > 0 && isOwnFault(findings[0])
-	todo := remedyOfError(r)
+	ways := remedyOfError(r)
 	if !ownFault && r.Plan != nil && len(r.Plan.Steps) == 1 {
-		step := r.Plan.Steps[0] // It says in fewer words what the remedy does.
-		todo = todoOf(step.Summary, step.Costs, r.Plan.Harm, r.Plan.Ties)
+		step := adviceOfStep(r.Plan) // It says in fewer words what the remedy does.
+		step.label = "the remedy"
+		ways = step.todo(r)
 	}
-	todoGiven := p.opening(r.Headline, todo)
+	given := p.opening(r, ways)
 	if ownFault {
 		// The headline is its message.
 		own := findings[0]
 		findings = findings[1:]
-		if todoGiven {
+		if given == own.Remedy {
 			own.Remedy = ""
 		}
 		p.blank()

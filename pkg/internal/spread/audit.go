@@ -63,6 +63,7 @@ func onlyZone(nodes *nodeIndex) string {
 const manyRows = 25
 
 // auditVerdict answers for all rows: what is down now, what one loss would do, and what else needs someone.
+// It also sets the report's Lead.
 func auditVerdict(q *question.Question, r *report.Report, rows []*report.Spread, scope string) string {
 	names := func(rows []*report.Spread) string {
 		first := phrase.ShortFrom(q.Scope.Namespace, rows[0].Object)
@@ -111,22 +112,28 @@ func auditVerdict(q *question.Question, r *report.Report, rows []*report.Spread,
 	} else {
 		losing += " would leave"
 	}
+	// The rows come worst first, and the worst is the one that a screen says what to do about.
+	atRisk := slices.Concat(preventable, unprevented)
+	if len(preventable) > 0 && len(unprevented) > 0 && slices.Index(rows, unprevented[0]) < slices.Index(rows, preventable[0]) {
+		atRisk = slices.Concat(unprevented, preventable)
+	}
+	others := ""
 	switch {
 	case len(preventable) > 0 && len(unprevented) > manyRows:
-		say("%s %s; a remedy was proven for %d of them.", losing,
-			describeExposed(slices.Concat(preventable, unprevented), names), len(preventable))
-	case len(preventable) > 0:
+		say("%s %s; a remedy was proven for %d of them.", losing, describeExposed(atRisk, names), len(preventable))
+	case len(atRisk) > 0 && atRisk[0].Safeguard != nil:
 		say("%s %s; that can be prevented.", losing, describeExposed(preventable, names))
 		say("%s", reasonFor(preventable[0], down))
-		if len(unprevented) > 0 {
-			say("%d more %s at risk, with no proven remedy.", len(unprevented), phrase.Agree(len(unprevented), "is", "are"))
-		}
-	case len(unprevented) > 0:
+		others = moreAtRisk(unprevented, "with no proven remedy")
+	case len(atRisk) > 0:
 		say("%s %s; no remedy was proven.", losing, describeExposed(unprevented, names))
 		say("%s", reasonFor(unprevented[0], down))
+		others = moreAtRisk(preventable, "and that can be prevented")
 	case len(vital) == 0:
 		say("%s", calmVerdict(r, rows, scope))
 	}
+	r.Lead = phrase.Sentences(sentences...)
+	say("%s", others)
 	if undecided > 0 && len(preventable)+len(unprevented) > 0 {
 		say("There was no time to simulate %d more; ask about each by its name.", undecided)
 	}
@@ -137,6 +144,14 @@ func auditVerdict(q *question.Question, r *report.Report, rows []*report.Spread,
 		say("%d %s short of ready pods now; ask `why`.", short, phrase.Agree(short, "is", "are"))
 	}
 	return phrase.Sentences(sentences...)
+}
+
+// moreAtRisk counts the rows that a verdict has not named, or is "".
+func moreAtRisk(rows []*report.Spread, outlook string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d more %s at risk, %s.", len(rows), phrase.Agree(len(rows), "is", "are"), outlook)
 }
 
 // reasonFor says why a row that is at risk would not get its pods back. It is "" beside rows that are down now.

@@ -213,7 +213,7 @@ func describeFit(loss report.Loss) string {
 	case loss.Staying == loss.Displaced:
 		return "nothing would be replaced"
 	case loss.Replaced == 0:
-		return "no replacement would fit"
+		return "no replacement would get a node"
 	case loss.Replaced == loss.Displaced:
 		return replacements + " would fit"
 	}

@@ -11,7 +11,7 @@ func TestDescribeFit(t *testing.T) {
 		"":                                       {},
 		"the replacement would fit":              {Displaced: 1, Replaced: 1},
 		"the 2 replacements may not fit":         {Displaced: 2, Fit: report.FitUnknown},
-		"no replacement would fit":               {Displaced: 2, Fit: report.FitNotAll},
+		"no replacement would get a node":        {Displaced: 2, Fit: report.FitNotAll},
 		"only 1 of the 3 replacements would fit": {Displaced: 3, Replaced: 1, Fit: report.FitNotAll},
 	} {
 		if got := describeFit(loss); got != want {

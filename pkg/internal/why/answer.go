@@ -27,6 +27,8 @@ type answer struct {
 	adviser *advise.Adviser
 	history *fate.History
 	r       *report.Report
+	// aside holds the sentences that end the headline, and that a screen may put after what to do.
+	aside string
 }
 
 func (a *answer) supposed() bool { return a.q.WhatIf != nil }
@@ -258,3 +260,6 @@ func (a *answer) explained(ctx context.Context, w *diagnose.Workload) (entry rep
 	}
 	return entry, nil
 }
+
+// setAside keeps a sentence for the end of the headline.
+func (a *answer) setAside(sentence string) { a.aside = phrase.Sentences(a.aside, sentence) }

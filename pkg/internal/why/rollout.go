@@ -22,14 +22,14 @@ func (o oneWorkload) stuckHeadline(entry report.Workload) string {
 	waiting := len(diagnose.Alike(o.w.Waiting).Pods())
 	switch causes := o.w.Causes(); {
 	case slices.ContainsFunc(o.w.Waiting, func(d *diagnose.Diagnosis) bool { return d.BlocksRollout }):
-		return o.headline(entry) + " " + stuck.OldPodsWords()
+		return o.headline(entry)
 	case len(causes) > 0:
-		return fmt.Sprintf("%s: %s %s no node. %s. %s", start, phrase.Count(waiting, "pod"), phrase.Agree(waiting, "has", "have"),
-			causeSentence(causes[0][0]), stuck.OldPodsWords())
+		return fmt.Sprintf("%s: %s %s no node. %s.", start, phrase.Count(waiting, "pod"), phrase.Agree(waiting, "has", "have"),
+			causeSentence(causes[0][0]))
 	case len(entry.Problems) > 0:
-		return fmt.Sprintf("%s: %s. %s", start, entry.Problems[0], stuck.OldPodsWords())
+		return fmt.Sprintf("%s; %s.", start, entry.Problems[0])
 	}
-	return start + ". " + stuck.OldPodsWords()
+	return start + "."
 }
 
 // failsWhilePaused reports whether a workload in trouble is a paused Deployment.

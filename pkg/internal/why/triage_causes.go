@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
@@ -60,13 +61,74 @@ func (t *triage) causes(outage string, failingNodes []report.Finding) string {
 	case len(troubles) == 1:
 		return phrase.Sentences(troubles[0].inFull(t.a.q.Scope.Namespace), failing, outage)
 	case len(affected) == 0:
-		return phrase.Sentences(failing, listCauses("The cause", others), outage)
+		worst, rest := listCauses(others, t.leadingCauses())
+		t.a.setAside(rest)
+		return phrase.Sentences(failing, worst, outage)
 	}
-	outage += " That affects " + phrase.Couple(lists.Map(affected, trouble.name)) + "."
 	if len(others) > 0 {
-		return phrase.Sentences(outage, listCauses("Other cause", others), failing)
+		_, rest := listCauses(others, 0)
+		t.a.setAside(rest)
+	} else {
+		t.a.setAside(whyNotReplaced(affected))
 	}
-	return phrase.Sentences(outage, whyNotReplaced(affected), failing)
+	return phrase.Sentences(outage, t.effectOfOutage(affected), failing)
+}
+
+// leadingCauses is how many causes come before what to do. The verdict on a what-if takes the room of one.
+func (t *triage) leadingCauses() int {
+	if t.a.supposed() {
+		return 1
+	}
+	return 2
+}
+
+// effectOfOutage says what the nodes that are down have done to the workloads in which they have a part.
+func (t *triage) effectOfOutage(affected []trouble) string {
+	var down, short, others []string
+	for _, w := range affected {
+		ownFault := slices.ContainsFunc(t.down[w.Object], (*diagnose.DeadEnd).OwnFault)
+		switch {
+		case t.a.supposed():
+			others = append(others, w.name())
+		case len(w.DownServices) > 0 && !ownFault:
+			down = lists.Distinct(down, phrase.ShortsFrom(t.a.q.Scope.Namespace, w.DownServices))
+		case w.Ready < w.Wanted:
+			short = append(short, phrase.Short(w.Object))
+		default:
+			others = append(others, phrase.Short(w.Object))
+		}
+	}
+	var effects []string
+	if len(down) > 2 {
+		effects = append(effects, fmt.Sprintf("took down %d of these Services", len(down)))
+	} else if len(down) > 0 {
+		effects = append(effects, "took down "+phrase.And(down))
+	}
+	if len(short) > 0 {
+		effects = append(effects, "left "+workloadWords(short)+" short of pods")
+	}
+	if len(others) > 0 {
+		effects = append(effects, "affects "+workloadWords(others))
+	}
+	if t.servesAll() {
+		return "That " + phrase.And(effects) + ", but took down no Service."
+	}
+	return "That " + phrase.And(effects) + "."
+}
+
+// servesAll reports whether all Services of the real cluster were looked at, and none is down.
+func (t *triage) servesAll() bool {
+	a := t.a
+	known := a.q.State.Knows(cluster.Service, "") && a.q.State.Knows(cluster.Pod, "") && a.q.State.Services.Len() > 0
+	return known && a.exam.AllNodes && !a.supposed() && len(t.down) == 0 && a.servicesDown(nil) == ""
+}
+
+// workloadWords writes "a and b", or "3 workloads".
+func workloadWords(names []string) string {
+	if len(names) <= 2 {
+		return phrase.And(names)
+	}
+	return phrase.Count(len(names), "workload")
 }
 
 // whyNotReplaced says what keeps the pods that an outage has displaced off the other nodes. It may be "".
@@ -82,11 +144,12 @@ func whyNotReplaced(affected []trouble) string {
 	if len(causes) == 0 {
 		return ""
 	}
-	return "Their new pods wait because of " + phrase.Causes(causes) + "."
+	return "The new pods wait because of " + phrase.Causes(causes) + "."
 }
 
 // listCauses writes "The causes: a wrong selector (svc/cart); a failing probe (svc/mail and deploy/queue)."
-func listCauses(label string, troubles []trouble) string {
+// worst has so many leading causes, and rest the others. Either may be "".
+func listCauses(troubles []trouble, leading int) (worst, rest string) {
 	// Queued work comes last in the table, so on a busy screen this is where it is named.
 	queued := lists.Filter(troubles, trouble.isQueued)
 	held := ""
@@ -100,10 +163,20 @@ func listCauses(label string, troubles []trouble) string {
 		clauses = append(clauses, fmt.Sprintf("%s (%s)", alike[0].inBrief(), phrase.Couple(lists.Map(alike, trouble.name))))
 	}
 	if more := len(groups) - namedCauses; more > 0 {
-		clauses = append(clauses, fmt.Sprintf("and %d more", more))
+		clauses = append(clauses, "and "+phrase.Count(more, "other cause"))
 	}
-	label += phrase.Agree(len(groups), ": ", "s: ")
-	return phrase.Sentences(label+strings.Join(clauses, "; ")+".", held)
+	if len(groups) <= leading {
+		return labelled("The cause", clauses), held
+	}
+	return labelled("The worst cause", clauses[:leading]), phrase.Sentences(labelled("Other cause", clauses[leading:]), held)
+}
+
+// labelled writes "Label: a." or "Labels: a; b.", and "" without clauses.
+func labelled(label string, clauses []string) string {
+	if len(clauses) == 0 {
+		return ""
+	}
+	return label + phrase.Agree(len(clauses), ": ", "s: ") + strings.Join(clauses, "; ") + "."
 }
 
 func (w trouble) isQueued() bool { return isQueued(w.Workload) }

@@ -70,7 +70,7 @@ func (a *answer) realOutage(outage []report.Finding) string {
 	wasDown := func(ref report.Ref) bool { return cluster.Node.Is(ref) && before.NodeDown(ref.Name) }
 	for _, finding := range outage {
 		if !a.supposed() || slices.ContainsFunc(finding.Objects, wasDown) {
-			return finding.Message
+			return cmp.Or(finding.Summary, finding.Message)
 		}
 	}
 	return ""

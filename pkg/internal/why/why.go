@@ -46,6 +46,8 @@ func Ask(ctx context.Context, q *question.Question, node string) (*report.Report
 	if q.WhatIf != nil {
 		a.r.Headline = a.supposedHeadline(node)
 	}
+	a.r.Lead = a.r.Headline
+	a.r.Headline = phrase.Sentences(a.r.Lead, a.aside)
 	return a.r, nil
 }
 

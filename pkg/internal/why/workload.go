@@ -42,19 +42,18 @@ func (o oneWorkload) ask(ctx context.Context, node string) error {
 	}
 	a.r.Replicas = a.replicas(w)
 	a.r.Headline = cmp.Or(o.stuckHeadline(entry), o.headline(entry))
-	if entry.Besides != "" {
-		a.r.Headline += " " + entry.Besides + "."
-	}
 	for _, d := range a.deadEnds(w)[w.Ref] {
 		a.find(a.withoutLoop(d))
 		if !d.Partly {
 			entry.DownServices = append(entry.DownServices, cluster.RefOf(d.Service))
 		}
 	}
-	if down := entry.DownServices; len(down) > 0 {
-		a.r.Headline += " " + phrase.Few(phrase.Shorts(down)) + " " + a.be(len(down)) + " down."
+	o.addEffects(entry)
+	if len(entry.Waiting) == 1 && lists.Every(entry.Waiting[0].Causes, isSpread) && len(entry.Waiting[0].Causes) > 0 {
+		a.setAside(a.ownOutage()) // The rule's own words say where nodes are down.
+	} else {
+		a.addOutage()
 	}
-	a.addOutage()
 	a.find(w.NodesSkipped(ctx)...)
 	a.observe(w)
 	if active := w.Active(); len(entry.Waiting)+len(entry.Problems) > 0 || entry.Pause != "" {
@@ -65,6 +64,7 @@ func (o oneWorkload) ask(ctx context.Context, node string) error {
 		a.r.Next = []string{a.q.Shell.Ask("why", cluster.RefOf(active[0])), a.q.Shell.Ask("spread", w.Ref)}
 	}
 	if node != "" {
+		a.aside = ""
 		entry.Placement, a.r.Headline, err = o.onNode(ctx, node)
 		if err != nil {
 			return err
@@ -73,6 +73,26 @@ func (o oneWorkload) ask(ctx context.Context, node string) error {
 	a.r.Workloads = []report.Workload{entry}
 	return nil
 }
+
+// addEffects starts the headline with the Services that are down, and ends it with what else is so.
+func (o oneWorkload) addEffects(entry report.Workload) {
+	a := o.a
+	oldPods := ""
+	if o.w.Stuck != nil {
+		oldPods = o.w.Stuck.OldPodsWords()
+	}
+	if down := entry.DownServices; len(down) > 0 {
+		a.r.Headline = phrase.Few(phrase.Shorts(down)) + " " + a.be(len(down)) + " down. " + a.r.Headline
+		a.setAside(oldPods)
+	} else {
+		a.r.Headline = phrase.Sentences(a.r.Headline, oldPods)
+	}
+	if entry.Besides != "" {
+		a.r.Headline += " " + entry.Besides + "."
+	}
+}
+
+func isSpread(cause report.Cause) bool { return cause.Reason == report.ReasonTopologySpread }
 
 func (o oneWorkload) onNode(ctx context.Context, name string) (_ *report.Evidence, headline string, _ error) {
 	pods := lists.OrElse(diagnose.Alike(o.w.Waiting).Pods(), o.w.Active())
@@ -149,15 +169,16 @@ func waitingCauses(all []report.Waiting) string {
 		clauses = append(clauses, fmt.Sprintf("%s (%s)", cause, phrase.Count(len(waiting.Pods), "pod")))
 	}
 	if more := len(all) - namedCauses; more > 0 {
-		clauses = append(clauses, fmt.Sprintf("and %d more", more))
+		clauses = append(clauses, "and "+phrase.Count(more, "other cause"))
 	}
 	return phrase.Clauses(clauses...)
 }
 
 // addOutage ends the headline of one pod or workload with the nodes that are down, if they have a part in its trouble.
-func (a *answer) addOutage() {
-	outage := lists.Filter(a.r.Findings, func(f report.Finding) bool { return f.Code == report.NodesDown })
-	a.r.Headline = phrase.Sentences(a.r.Headline, a.realOutage(outage))
+func (a *answer) addOutage() { a.r.Headline = phrase.Sentences(a.r.Headline, a.ownOutage()) }
+
+func (a *answer) ownOutage() string {
+	return a.realOutage(lists.Filter(a.r.Findings, func(f report.Finding) bool { return f.Code == report.NodesDown }))
 }
 
 // ownSymptom reports whether the first Problem is what the workload says of itself, and so names it.

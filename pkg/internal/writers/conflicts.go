@@ -104,17 +104,17 @@ func (a Account) occasion() string {
 }
 
 // dropReplicas also warns of what the removal itself does: every tool resets a field that its manifest has dropped.
+// The steps come in the order in which they are safe.
 func (a Account) dropReplicas() string {
-	const remove = "Remove spec.replicas from the manifest."
 	switch {
 	case a.controller != report.Ref{}:
 		return "Tell " + a.deployer() + " to leave the replicas alone, or make it the autoscaler's target instead."
 	case a.noted.Applier != nil && a.noted.Applier.ServerSide:
-		return remove + " Do that after the autoscaler has changed the replicas; otherwise the next apply resets them to 1."
+		return "Wait until the autoscaler has changed the replicas, then remove spec.replicas from the manifest. Any sooner resets them to 1."
 	case a.hasUnit(provider.HelmUnit):
-		return remove + " The next upgrade then sets 1 replica until the autoscaler reacts, so choose a quiet moment."
+		return "At a quiet moment, remove spec.replicas from the manifest. The next upgrade then sets 1 replica until the autoscaler reacts."
 	}
-	return remove + " First remove it with `kubectl apply edit-last-applied`; otherwise the next apply resets the replicas to 1."
+	return "First remove spec.replicas with `kubectl apply edit-last-applied`, then from the manifest. The other order resets the replicas to 1."
 }
 
 // twoAutoscalers covers a ScaledObject that has no HorizontalPodAutoscaler. Two of those are an AmbiguousAutoscaler.

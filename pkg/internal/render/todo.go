@@ -30,8 +30,9 @@ func whyTodo(r *report.Report) todo {
 	}
 	first := adviceOfFix(fixes[0], "fix 1")
 	ways := first.todo(r)
-	if len(fixes) > 1 && len(fixes[0].AddNodes) > 0 && waiting[0].NodesDown {
-		// A place whose nodes are down may not start new ones either.
+	bySpread := slices.ContainsFunc(waiting[0].Causes, func(c report.Cause) bool { return c.Reason == report.ReasonTopologySpread })
+	if len(fixes) > 1 && len(fixes[0].AddNodes) > 0 && waiting[0].NodesDown && bySpread {
+		// The rule wants them in a place whose nodes are down, and that may not start new ones either.
 		return append(todo{ways[0] + " If no node starts there, see the other fixes."}, ways...)
 	}
 	return ways

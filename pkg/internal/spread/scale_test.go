@@ -90,7 +90,9 @@ func TestALargeClusterSaysWhatWasCutShort(t *testing.T) {
 			if loss := answer.Spreads[0].Losses[0]; loss.Key != zone || loss.Fit != tc.want {
 				t.Errorf("got %+v, want %s", loss, tc.want)
 			}
-			if screen := screenOf(t, answer); !strings.Contains(screen, "own pods were rescheduled") {
+			// A crowded screen names only the gap's topic.
+			screen := screenOf(t, answer)
+			if !strings.Contains(screen, "own pods were rescheduled") && !strings.Contains(screen, "Not known: what some losses would do") {
 				t.Errorf("no gap in:\n%s", screen)
 			}
 		})

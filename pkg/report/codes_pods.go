@@ -92,7 +92,7 @@ const (
 
 	// KeepsRestarting means that a pod is ready for now, but a container has restarted at least 3 times, and its last
 	// run was under 30 minutes.
-	// Remedy: see what it logged before it ended. If it was `OOMKilled`, raise its memory limit.
+	// Remedy: read the container's last log. If it was `OOMKilled`, raise its memory limit.
 	KeepsRestarting Code = "KeepsRestarting"
 
 	// ResizePending means that the kubelet has deferred or refused a pod's resize, or failed at it.

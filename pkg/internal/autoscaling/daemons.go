@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/workload"
 )
 
@@ -22,10 +23,8 @@ type daemonOnNode struct {
 // DaemonPods returns the pods that DaemonSets would put on a new node. The caller must not change them: the same few
 // nodes are offered to every pod that waits, so they are kept.
 func (a *Autoscalers) DaemonPods(state *cluster.State, node *corev1.Node) []*corev1.Pod {
-	read := fmt.Sprintf("%q %q", node.Name, node.Labels)
-	for _, taint := range node.Spec.Taints {
-		read += " " + taint.ToString()
-	}
+	taints := lists.Map(node.Spec.Taints, func(taint corev1.Taint) string { return taint.ToString() })
+	read := fmt.Sprintf("%q %q %q", node.Name, node.Labels, taints)
 	var pods []*corev1.Pod
 	for set := range state.DaemonSets.All() {
 		pod := a.daemonPods.Get(daemonOnNode{set, read}, func() *corev1.Pod {

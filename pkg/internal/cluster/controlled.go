@@ -118,8 +118,11 @@ func (s *State) below(namespace string, owners ...string) []Object {
 	for _, name := range owners {
 		follow(name)
 	}
-	for i := 0; i < len(objects); i++ {
-		follow(objects[i].GetName())
+	// Following an object adds those below it to the end.
+	followedUpTo := 0
+	for followedUpTo < len(objects) {
+		follow(objects[followedUpTo].GetName())
+		followedUpTo++
 	}
 	return objects
 }

@@ -18,7 +18,7 @@ func WouldAdopt(orphans []report.Ref, adopter report.Ref, selector labels.Select
 		fmt.Sprintf("%s will adopt %s.", name, phrase.Few(phrase.Shorts(orphans))),
 		fmt.Sprintf("It selects %s, and no controller has %s. %s",
 			selectors.Written(selector), phrase.Agree(len(orphans), "it", "them"), sequel),
-		"If that is not meant, change the labels or the selector first, so that "+name+" does not match.",
+		"If you do not want that, change the labels or the selector first, so that "+name+" does not match.",
 		append(slices.Clip(orphans), adopter)...)
 }
 

@@ -23,7 +23,7 @@ func RoutedToNothing(service, route report.Ref) report.Finding {
 
 // LosesAllPods reports a Service whose pods all go with some nodes. name is what the answer calls it.
 func LosesAllPods(service report.Ref, name string) report.Finding {
-	message := name + " loses all of its pods, and none is made in their place."
+	message := name + " loses all of its pods, and nothing replaces them."
 	return noReadyEndpoints(service, report.Cause{Reason: report.ReasonNoEndpoints}, message,
-		"Run its pods under a controller, on more than these nodes.", nil)
+		"Run its pods under a controller, and also on other nodes.", nil)
 }

@@ -66,9 +66,9 @@ func (n NotCreated) followQuota(ctx context.Context, w *Workload, quota *corev1.
 func exceededWords(quota *corev1.ResourceQuota, needed corev1.ResourceList) string {
 	var caps []string
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
-		caps = append(caps, fmt.Sprintf("%s to %s", name, new(quota.Status.Hard[name])))
+		caps = append(caps, fmt.Sprintf("%s at %s", name, new(quota.Status.Hard[name])))
 	}
-	return "exceeded quota: " + quota.Name + " limits " + phrase.And(caps)
+	return "exceeded quota: " + quota.Name + ", which caps " + phrase.And(caps)
 }
 
 func raiseWords(quota *corev1.ResourceQuota, needed corev1.ResourceList) string {

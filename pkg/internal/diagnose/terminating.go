@@ -79,7 +79,7 @@ func (s StuckTerminating) Affects() []*corev1.Pod { return s.Pods }
 func (s StuckTerminating) Summary(w *Workload) string {
 	effect := ""
 	if awaited(w.exam, s.Pods[0]) {
-		effect = ", which blocks " + phrase.Agree(len(s.Pods), "its replacement", "their replacements")
+		effect = ", which blocks " + phrase.Agree(len(s.Pods), "a new pod", "new pods")
 	}
 	return fmt.Sprintf("%s %s stuck Terminating%s%s", phrase.Few(cluster.Names(s.Pods)), phrase.Agree(len(s.Pods), "is", "are"),
 		phrase.Prefixed(" on ", phrase.Few(NodesOf(s.Pods))), effect)
@@ -113,7 +113,7 @@ func (e *Examiner) stuckFinding(stuck StuckTerminating, effect string, others ..
 		"Delete it by force only once you know that the machine is off: " +
 		"if the pod still runs, both it and its replacement may write the same data."
 	if !state.Unreachable(pod.Spec.NodeName) {
-		remedy = "See why its kubelet does not end it. Delete it by force only once its containers have stopped: " +
+		remedy = "Find out why its kubelet does not stop it. Delete it by force only once its containers have stopped: " +
 			"until then they still use their ports, volumes and devices."
 	}
 	if len(pod.Finalizers) > 0 {
@@ -175,7 +175,7 @@ func UnconfirmedInDrain(pods []*corev1.Pod, objects []report.Ref) report.Finding
 	message := fmt.Sprintf("The drain of %s never ends: %s %s Terminating, as no kubelet answers there.",
 		phrase.Few(NodesOf(pods)), phrase.Few(cluster.Names(pods)), phrase.Agree(len(pods), "stays", "stay"))
 	remedy := "Bring the machine back, and the drain ends. " + skipWaitAdvice +
-		" Delete the Node only once you know that the machine is off: if it runs, its pods run twice."
+		" Delete the Node only once you know that the machine is off. If it is still on, its pods would run twice."
 	return report.StuckTerminating.Finding(message, remedy, objects...)
 }
 
@@ -183,7 +183,7 @@ func UnconfirmedInDrain(pods []*corev1.Pod, objects []report.Ref) report.Finding
 func OverdueInDrain(now time.Time, pod *corev1.Pod, name string, objects []report.Ref) report.Finding {
 	message := fmt.Sprintf("The drain of %s never ends: %s is still terminating, %s after its grace period.",
 		pod.Spec.NodeName, name, phrase.Age(now, pod.DeletionTimestamp.Time))
-	remedy := "See why its kubelet does not end it. "
+	remedy := "Find out why its kubelet does not stop it. "
 	if len(pod.Finalizers) > 0 {
 		remedy = fmt.Sprintf("See why the controller of its finalizer %s has not finished. ", phrase.Few(pod.Finalizers))
 	}

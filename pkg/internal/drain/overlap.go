@@ -69,14 +69,15 @@ func (b Blocker) overlap() Overlap {
 // Finding reports the overlap to a reader who is looking at namespace.
 func (o Overlap) Finding(namespace string) report.Finding {
 	var covers []string
-	remedy := "Narrow " + phrase.Short(o.Narrow) + ", so that each pod has one budget."
+	var atOwner string
 	for _, budget := range o.Budgets {
 		ref := cluster.RefOf(budget)
 		covers = append(covers, fmt.Sprintf("%s (%s)", phrase.Short(ref), selectors.Written(selectors.Of(budget))))
 		if ref == o.Narrow {
-			remedy += changeAtOwner(o.State, budget)
+			atOwner = changeAtOwner(o.State, budget)
 		}
 	}
+	remedy := "Narrow " + phrase.Short(o.Narrow) + ", so that each pod has one budget." + atOwner
 	return report.MultipleBudgets.Explained(
 		workload.DescribeShares(o.Shares)+within(namespace, o.Narrow)+" cannot be evicted.",
 		fmt.Sprintf("%s %s match, and eviction refuses a pod that has more than one budget, so a drain stops here.",

@@ -63,7 +63,7 @@ func whyDown(h report.Harm) string {
 	if h.Kind != report.HarmServiceDown || h.Pods != 1 || h.Lasting || h.MayFailOver {
 		return ""
 	}
-	return ", since it has only one"
+	return ", since it has only one pod"
 }
 
 // holders counts the pods that hold a node, and names what else does.

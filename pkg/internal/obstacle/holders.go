@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -74,13 +75,14 @@ func (s Shortage) involved(in *Inspector, node *corev1.Node) string {
 	if s.Need > s.Offered {
 		return ""
 	}
-	key := in.nominated(node)
+	var key strings.Builder
+	key.WriteString(in.nominated(node))
 	if in.state.Knows(cluster.Pod, "") {
 		for _, h := range s.holders(in, node) {
-			key += fmt.Sprint(h.ref, h.state, h.held, h.used)
+			fmt.Fprint(&key, h.ref, h.state, h.held, h.used)
 		}
 	}
-	return key
+	return key.String()
 }
 
 func (s Shortage) describe(in *Inspector, h *holder) string {

@@ -179,17 +179,19 @@ func (m LabelMismatch) evidence(in *Inspector, node *corev1.Node) Evidence {
 		return Evidence{Need: "its node affinity has only empty terms, which match no node"}
 	}
 	has := make([]string, len(m.failing))
-	offer := labelsKey(m.failing, node) + fmt.Sprint(m.near)
+	offer := []string{labelsKey(m.failing, node), fmt.Sprint(m.near)}
 	for i, r := range m.failing {
 		has[i] = r.actual(node)
 		if m.near[i].how != "" {
 			has[i] = m.near[i].String()
 		} else if key := in.labels().meantKey(r, node); key != "" {
 			has[i] = fmt.Sprintf("%s=%s (the pod's key looks like a typo)", key, node.Labels[key])
-			offer += labelOf(node, key)
+			offer = append(offer, labelOf(node, key))
 		}
 	}
-	e := Evidence{Need: "needs " + words(m.failing), Predicate: "has " + phrase.And(lists.Distinct(has)), Offer: offer}
+	e := Evidence{
+		Need: "needs " + words(m.failing), Predicate: "has " + phrase.And(lists.Distinct(has)), Offer: strings.Join(offer, ""),
+	}
 	if terms := len(in.labels().terms); terms > 1 && m.fromSelector < len(m.failing) {
 		e.Need += fmt.Sprintf(" (term %d of %d is the closest match)", m.term+1, terms)
 	}

@@ -31,7 +31,7 @@ func Harm(namespace string, h report.Harm) string {
 		return name + " would be down until a new pod is ready"
 	case report.HarmBudgetBreached:
 		if h.Lasting {
-			return name + " would be breached for good"
+			return name + " would stay breached"
 		}
 		return name + " would be breached until new pods are ready"
 	case report.HarmStranded:
@@ -39,7 +39,7 @@ func Harm(namespace string, h report.Harm) string {
 	case report.HarmPodLost:
 		return name + " would go, and nothing would replace it"
 	case report.HarmJobFailed:
-		return name + " would count the loss of a pod as a failure, and fail for good"
+		return name + " would count the loss of a pod as a failure, and fail permanently"
 	case report.HarmDataLost:
 		if h.Object.Kind == "PersistentVolumeClaim" {
 			return claimDeleted(name, h.Volumes)

@@ -49,7 +49,7 @@ func (r Result) harmWords(namespace string) string {
 	const named = 3
 	clauses := phrase.Harms(namespace, lists.First(r.Harm, named))
 	if len(r.Harm) > named {
-		clauses = append(clauses, "and "+phrase.Count(len(r.Harm)-named, "more harm"))
+		clauses = append(clauses, "and "+phrase.Count(len(r.Harm)-named, "more bad effect"))
 	}
 	switch {
 	case len(r.Harm) == 0:

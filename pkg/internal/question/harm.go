@@ -41,7 +41,7 @@ func (q *Question) addHarm(r *report.Report) {
 	const named = 4
 	clauses := phrase.Harms(q.Scope.Namespace, lists.First(harm, named))
 	if len(harm) > named {
-		clauses = append(clauses, "and "+phrase.Count(len(harm)-named, "more harm"))
+		clauses = append(clauses, "and "+phrase.Count(len(harm)-named, "more bad effect"))
 	}
 	objects := lists.Map(harm, func(h report.Harm) report.Ref { return h.Object })
 	summary := phrase.Capital(phrase.Supposing(q.WhatIf)) + ", " + clauses[0] + "."

@@ -88,7 +88,7 @@ func (q *Question) peakMeaning() string {
 	if w.Peak == nil || len(phrase.Circumstances(w)) > 1 || q.Disrupted() || len(w.Peak.Workloads) == 0 {
 		return ""
 	}
-	return ", with autoscalers at their maximum"
+	return ", with each HPA at its maximum"
 }
 
 // podsInQuestion writes "pods of deploy/web", or names the one pod.

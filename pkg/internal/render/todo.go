@@ -45,7 +45,7 @@ func askAboutWorst(r *report.Report) todo {
 		return nil
 	}
 	name := lists.OrElse(worst.DownServices, []report.Ref{worst.Object})[0]
-	return todo{"Ask `why` about " + phrase.Short(name) + " first."}
+	return todo{"Run `why` on " + phrase.Short(name) + " first."}
 }
 
 func planTodo(r *report.Report) todo {
@@ -55,8 +55,8 @@ func planTodo(r *report.Report) todo {
 		return nil // Its steps are for after the loss, not for now.
 	case r.WhatIf == nil && len(r.Question.Targets) != 1 && len(plan.StaysDown) > 0 && len(plan.Restores) == 0:
 		// A Service that is down matters more than the pods that the plan places.
-		ask := "Ask `why` about " + phrase.Short(plan.StaysDown[0].Service) + " first"
-		return todo{ask + ". The plan below does not fix it.", ask + "."}
+		ask := "Run `why` on " + phrase.Short(plan.StaysDown[0].Service) + " first"
+		return todo{ask + ". The plan below fixes only other things.", ask + "."}
 	}
 	first := adviceOfStep(plan)
 	first.partial = len(plan.Steps) > 1 || len(plan.StaysDown)+len(plan.Unplaced) > 0 || len(r.Workloads) > 1 && plan.Waiting == 0
@@ -101,7 +101,7 @@ func drainTodo(r *report.Report) todo {
 	}
 	lacksRoom := func(cause report.Cause) bool { return cause.Reason == report.ReasonUsedUpForRoom }
 	if slices.ContainsFunc(r.Findings[i].Causes, lacksRoom) {
-		return todo{"Do not start yet. Ask `why -A` with the same flags what keeps them off the nodes."}
+		return todo{"Do not start yet. For the cause, run `why -A` with the same flags."}
 	}
 	// A crowded screen may leave its remedy out, so only the whole one, with its harm, will do.
 	return todo{r.Findings[i].Remedy}

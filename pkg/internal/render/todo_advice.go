@@ -51,7 +51,7 @@ func (a firstAdvice) todo(r *report.Report) todo {
 	if a.forcesDeletion() {
 		// The half that is safe either way can stand alone.
 		nodes := phrase.Agree(countDownNodes(r), "the node", "the nodes")
-		return append(ways, "Bring "+nodes+" back. If you cannot, read on.")
+		return append(ways, "Bring "+nodes+" back. If you cannot, see below.")
 	}
 	pointer := a.label + " below"
 	if a.risky {

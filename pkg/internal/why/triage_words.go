@@ -138,7 +138,7 @@ func (t *triage) whatIsWrong(deadEnds []*diagnose.DeadEnd) string {
 		add(lists.Count(a.r.Workloads, isQueued), "workload", "held in a queue")
 	}
 	if a.supposed() {
-		add(len(a.q.WhatIf.Gone), "pod", "lost for good (no controller)")
+		add(len(a.q.WhatIf.Gone), "pod", "lost permanently (no controller)")
 	}
 	if doubted > 0 {
 		parts = append(parts, phrase.Count(doubted, "pod")+" may or may not get a node")

@@ -114,7 +114,7 @@ func (a Account) dropReplicas() string {
 	case a.hasUnit(provider.HelmUnit):
 		return "At a quiet moment, remove spec.replicas from the manifest. The next upgrade then sets 1 replica until the autoscaler reacts."
 	}
-	return "First remove spec.replicas with `kubectl apply edit-last-applied`, then from the manifest. The other order resets the replicas to 1."
+	return "First remove spec.replicas with `kubectl apply edit-last-applied`, then from the manifest. Doing it the other way scales to 1."
 }
 
 // twoAutoscalers covers a ScaledObject that has no HorizontalPodAutoscaler. Two of those are an AmbiguousAutoscaler.

@@ -31,14 +31,14 @@ type Finding struct {
 	Summary string `json:"summary,omitempty"`
 	// Causes tell apart the findings of a code that has several.
 	Causes []Cause `json:"causes,omitempty"`
-	// Because, where it is set, is a sentence with the values of the cause. It is only for headlines.
-	Because string `json:"-"`
+	// Because, where it is set, is a sentence with the values of the cause.
+	Because string `json:"because,omitempty"`
 	// Objects are those involved, the one that the finding is about first.
 	Objects []Ref `json:"objects"`
 	// Remedy is the next step. Every warning and error has one.
 	Remedy string `json:"remedy,omitempty"`
-	// Step, where it is set, is the part of Remedy that says what to do. It is only for screens.
-	Step string `json:"-"`
+	// Step, where it is set, is the part of Remedy that says what to do.
+	Step string `json:"step,omitempty"`
 	// Commands carry the remedy out, where kubectl can.
 	Commands []string `json:"commands,omitempty"`
 	// Harm is what Commands hurt. It is absent unless they change the cluster.

@@ -18,8 +18,8 @@ type Report struct {
 
 	// Headline is the answer, in a sentence or two.
 	Headline string `json:"headline"`
-	// Lead, where it is set, is the start of Headline: what is wrong and why, without what can wait. It is only for screens.
-	Lead     string   `json:"-"`
+	// Lead, where it is set, is the start of Headline: what is wrong and why, without what can wait.
+	Lead     string   `json:"lead,omitempty"`
 	Question Question `json:"question"`
 	// WhatIf is set if the answer is about a cluster that was changed first.
 	WhatIf *WhatIf `json:"whatIf,omitempty"`

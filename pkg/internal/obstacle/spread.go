@@ -130,8 +130,8 @@ func (s Skewed) evidence(*Inspector, *corev1.Node) Evidence {
 		} else if slices.ContainsFunc(rule.taintedNodes, cluster.Down) {
 			state = "down or tainted"
 		}
-		e.Brief = fmt.Sprintf("the rule wants new pods in %s, even with %s nodes %s",
-			phrase.Few(rule.tainted), phrase.Agree(len(rule.tainted), "its", "their"), state)
+		e.Brief = fmt.Sprintf("the rule wants new pods in %s, even when %s %s",
+			phrase.Few(rule.tainted), phrase.Agree(len(rule.tainted), "it is", "they are"), state)
 		e.Advice = HonorTaintsAdvice
 	}
 	return e

@@ -137,10 +137,10 @@ func TestNodesAreFoundForAllOfALargeStatefulSet(t *testing.T) {
 func TestASampleOfNodesDoesNotHideAStrandedPod(t *testing.T) {
 	// Without the first node, api takes the one node on which big would fit.
 	for _, roomy := range []string{"n1x", "n4x", "n7x"} {
-		file := expanded(t, shortform.Cluster, many(110, "{kind: Node, name: n#, cpu: 4}")+`
-- {kind: Node, name: first, cpu: 12}
-- {kind: Node, name: `+roomy+`, cpu: 10}
-- {kind: Deployment, name: api, pods: [first], template: {requests: {cpu: 3}, spec: {priority: 100}}}
+		file := expanded(t, shortform.Cluster, many(110, "{kind: Node, name: n#}")+`
+- {kind: Node, name: first, size: {cpu: 12}}
+- {kind: Node, name: `+roomy+`, size: {cpu: 10}}
+- {kind: Deployment, name: api, pods: [first], template: {requests: {cpu: 3}}}
 - {kind: Deployment, name: big, pods: [first], template: {requests: {cpu: 9}}}`)
 		if loss := decodedReport(t, "nodes --snapshot "+file).Pools[0].NodeLoss; loss.Fit != report.FitNotAll {
 			t.Errorf("with room on %s, nodes says %+v", roomy, loss)

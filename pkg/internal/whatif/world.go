@@ -23,9 +23,9 @@ type World struct {
 
 // Needs lists what a simulation reads to change the workloads of namespace, or with "" any workload.
 func Needs(namespace string) []cluster.Need {
-	// A change may take down a Service anywhere.
-	return slices.Concat(scheduling.Needs(namespace), workload.Needs(namespace), cluster.Needs("", cluster.Service),
-		cluster.AutoscalerNeeds())
+	// A change may take down a Service anywhere. And once a StatefulSet's waiting pod runs, its next one competes for room.
+	everywhere := cluster.Needs("", cluster.Service, cluster.StatefulSet)
+	return slices.Concat(scheduling.Needs(namespace), workload.Needs(namespace), everywhere, cluster.AutoscalerNeeds())
 }
 
 // New returns a world that starts from the scheduler's State, and takes the scheduler over.

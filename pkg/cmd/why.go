@@ -24,8 +24,8 @@ func newWhy(streams genericiooptions.IOStreams) *cobra.Command {
 		Long: `Say why a pod is Pending or is on its node, and what would fix it.
 
 Every filter of the real scheduler is run on every node, so every reason is shown. A fix is
-offered only if the scheduler then places the pods. With no target, it lists all that is wrong in the
-namespace, and makes one plan for all waiting pods. For a node, it says whether the node can be
+offered only if the scheduler then places the pods. With no target, it lists all that is wrong in
+the namespace, and makes one plan for all waiting pods. For a node, it says whether the node can be
 drained or removed, and where each pod would go.
 
 For an autoscaler, budget, claim, quota, Ingress or route, it explains the pods behind it. For a pod

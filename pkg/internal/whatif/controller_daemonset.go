@@ -245,13 +245,25 @@ func (c daemonSetController) syncNodes(ctx context.Context) {
 	for _, name := range slices.Sorted(maps.Keys(c.store.changedNodes)) {
 		node := c.store.state.Nodes.Get("", name)
 		before := c.store.changedNodes[name]
+		if node == nil || before != nil && sameToDaemons(before, node) {
+			continue
+		}
 		for set := range c.store.state.DaemonSets.All() {
-			if node != nil && set.DeletionTimestamp == nil {
+			if set.DeletionTimestamp == nil {
 				c.syncNode(ctx, set, before, node)
 			}
 		}
 	}
 	clear(c.store.changedNodes)
+}
+
+// sameToDaemons reports whether two versions of a node differ at most by a cordon, which every daemon's pod tolerates.
+func sameToDaemons(a, b *corev1.Node) bool {
+	isCordon := func(taint corev1.Taint) bool {
+		return taint.Key == corev1.TaintNodeUnschedulable && taint.Effect == corev1.TaintEffectNoSchedule
+	}
+	return maps.Equal(a.Labels, b.Labels) &&
+		slices.Equal(lists.Except(a.Spec.Taints, isCordon), lists.Except(b.Spec.Taints, isCordon))
 }
 
 func (c daemonSetController) syncNode(ctx context.Context, set *appsv1.DaemonSet, before, node *corev1.Node) {

@@ -152,3 +152,13 @@ func TestASampleOfNodesDoesNotHideAStrandedPod(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeIncidentLeadsWithTheCauseOfMost(t *testing.T) {
+	file := expanded(t, shortform.Cluster, "- {kind: Node, name: a}\n"+
+		"- {kind: Deployment, name: alone, pods: [pending], template: {nodeSelector: {disk: ssd}}}\n"+
+		many(30, "{kind: Deployment, name: w#, pods: [a, pending], template: {requests: {cpu: 10m}, apart: {by: host}}}"))
+	headline := decodedReport(t, "why -A --snapshot "+file).Headline
+	if most := strings.Index(headline, "deploy/w0"); most < 0 || most > strings.Index(headline, "deploy/alone") {
+		t.Errorf("got %q", headline)
+	}
+}

@@ -158,6 +158,9 @@ func listCauses(troubles []trouble, leading int) (worst, rest string) {
 		held = phrase.Few(lists.Map(queued, trouble.name)) + phrase.Agree(len(queued), " is", " are") + " held in a queue."
 	}
 	groups := lists.Group(troubles, trouble.kind)
+	if len(troubles) > manyTroubles {
+		slices.SortStableFunc(groups, widestFirst)
+	}
 	var clauses []string
 	for _, alike := range lists.First(groups, namedCauses) {
 		clauses = append(clauses, fmt.Sprintf("%s (%s)", alike[0].inBrief(), phrase.Couple(lists.Map(alike, trouble.name))))
@@ -169,6 +172,15 @@ func listCauses(troubles []trouble, leading int) (worst, rest string) {
 		return labelled("The cause", clauses), held
 	}
 	return labelled("The worst cause", clauses[:leading]), phrase.Sentences(labelled("Other cause", clauses[leading:]), held)
+}
+
+// manyTroubles is more than a screen shows. Among so many, the one worst row says little about the incident.
+const manyTroubles = 25
+
+// widestFirst puts the causes that take a Service down first, and then those that affect the most workloads.
+func widestFirst(a, b []trouble) int {
+	isDown := func(w trouble) bool { return len(w.DownServices) > 0 }
+	return cmp.Or(lists.TrueFirst(slices.ContainsFunc(a, isDown), slices.ContainsFunc(b, isDown)), len(b)-len(a))
 }
 
 // labelled writes "Label: a." or "Labels: a; b.", and "" without clauses.

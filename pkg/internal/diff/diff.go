@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/fate"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/ownership"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/question"
@@ -17,10 +18,6 @@ import (
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/why"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
 )
-
-// screenOfEffects is more effects than any screen shows. Where more have got worse, what has happened is the answer,
-// and no further loss of a zone or a node is supposed.
-const screenOfEffects = 25
 
 // Needs lists what a question about namespace, or with "" about all of them, depends on.
 func Needs(namespace string) []cluster.Need {
@@ -30,7 +27,8 @@ func Needs(namespace string) []cluster.Need {
 // Ask compares two questions, which have a World each and differ only in their cluster.
 func Ask(ctx context.Context, before, after *question.Question) (*report.Report, error) {
 	c := compare(before.State, after.State, after.Scope.Namespace)
-	incident := lists.Count(c.effects, func(e *effect) bool { return e.Worse }) > screenOfEffects
+	// Where so much got worse, what has happened is the answer, and no further loss of a zone or a node is supposed.
+	incident := lists.Count(c.effects, func(e *effect) bool { return e.Worse }) > limits.ManyRows
 	before.NoLosses = incident
 	after.NoLosses = incident
 	was, err := examine(ctx, before)

@@ -2,6 +2,9 @@ package limits
 
 import "github.com/kubectl-placement/kubectl-placement/pkg/internal/whatif"
 
+// ManyRows is more than a screen shows. An answer with more is about an incident, and no longer about its rows.
+const ManyRows = 25
+
 // Proving a change.
 const (
 	// Runs bounds the changes that one Prover plays with Run. An outage may give hundreds of findings a remedy each, and

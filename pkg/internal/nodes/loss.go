@@ -33,10 +33,7 @@ func addLosses(ctx context.Context, start *whatif.World, pools []report.PoolSumm
 	if err := start.Settle(ctx); err != nil {
 		return err
 	}
-	player := &lossPlayer{start: start, earlier: sets.New[types.UID](), effort: limits.NodeLossesEffort(len(nodes))}
-	for _, pod := range slices.Concat(start.Replacements().Displaced(), start.Replacements().Unreplaced()) {
-		player.earlier.Insert(pod.UID)
-	}
+	player := &lossPlayer{start: start, earlier: start.Replacements().UIDs(), effort: limits.NodeLossesEffort(len(nodes))}
 	members := fullestByPool(start.Scheduler(), nodes)
 	turns := 0
 	for i, pool := range pools {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/question"
@@ -58,9 +59,6 @@ func onlyZone(nodes *nodeIndex) string {
 	}
 	return zones[0]
 }
-
-// manyRows is more than a screen shows. So many without a remedy are the news, and no afterthought.
-const manyRows = 25
 
 // auditVerdict answers for all rows: what is down now, what one loss would do, and what else needs someone.
 // It also sets the report's Lead.
@@ -119,7 +117,8 @@ func auditVerdict(q *question.Question, r *report.Report, rows []*report.Spread,
 	}
 	others := ""
 	switch {
-	case len(preventable) > 0 && len(unprevented) > manyRows:
+	case len(preventable) > 0 && len(unprevented) > limits.ManyRows:
+		// So many without a remedy are the news, and no afterthought.
 		say("%s %s; a remedy was proven for %d of them.", losing, describeExposed(atRisk, names), len(preventable))
 	case len(atRisk) > 0 && atRisk[0].Safeguard != nil:
 		say("%s %s; that can be prevented.", losing, describeExposed(preventable, names))

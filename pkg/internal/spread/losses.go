@@ -2,7 +2,6 @@ package spread
 
 import (
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -46,7 +45,7 @@ func newLossSimulator(finder *subjectFinder, subjects []*subject, effort whatif.
 	l := &lossSimulator{
 		world: q.World, nodes: finder.nodes, audit: isAudit(q), costs: q.World.Costs(), effort: effort,
 		index: finder.index, subjects: map[report.Ref][]*subject{},
-		reserve: limits.ReserveEffort, displaced: displacedIn(q.World), cutOff: map[domainKey]*whatif.World{},
+		reserve: limits.ReserveEffort, displaced: q.World.Replacements().UIDs(), cutOff: map[domainKey]*whatif.World{},
 	}
 	for _, s := range subjects {
 		for _, owner := range s.owners {
@@ -54,14 +53,6 @@ func newLossSimulator(finder *subjectFinder, subjects []*subject, effort whatif.
 		}
 	}
 	return l
-}
-
-func displacedIn(world *whatif.World) sets.Set[types.UID] {
-	displaced := sets.New[types.UID]()
-	for _, pod := range slices.Concat(world.Replacements().Displaced(), world.Replacements().Unreplaced()) {
-		displaced.Insert(pod.UID)
-	}
-	return displaced
 }
 
 // in returns a simulator for a fork, whose losses concern no subject but those that it is given.

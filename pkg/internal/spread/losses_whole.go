@@ -58,7 +58,7 @@ func (l *lossSimulator) loseEachNode(ctx context.Context, outages []*outage) err
 	}
 	ofNodes := *l
 	ofNodes.world = settled
-	ofNodes.displaced = displacedIn(settled)
+	ofNodes.displaced = settled.Replacements().UIDs()
 	for _, together := range lists.Group(outages, (*outage).domain) {
 		ofNodes.start(ctx, together, func(world *whatif.World) error {
 			return world.LoseOneOfMany(ctx, together[0].Domain)

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
@@ -109,4 +110,13 @@ func (w *World) Unplaced() []*corev1.Pod {
 	}
 	slices.SortFunc(pods, compareNames)
 	return pods
+}
+
+// UIDs returns those of the pods that are Displaced or Unreplaced so far, to tell them from what a later loss adds.
+func (r Replacements) UIDs() sets.Set[types.UID] {
+	uids := sets.New[types.UID]()
+	for _, pod := range slices.Concat(r.Displaced(), r.Unreplaced()) {
+		uids.Insert(pod.UID)
+	}
+	return uids
 }

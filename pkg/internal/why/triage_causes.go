@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/cluster"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/diagnose"
+	"github.com/kubectl-placement/kubectl-placement/pkg/internal/limits"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/lists"
 	"github.com/kubectl-placement/kubectl-placement/pkg/internal/phrase"
 	"github.com/kubectl-placement/kubectl-placement/pkg/report"
@@ -158,7 +159,8 @@ func listCauses(troubles []trouble, leading int) (worst, rest string) {
 		held = phrase.Few(lists.Map(queued, trouble.name)) + phrase.Agree(len(queued), " is", " are") + " held in a queue."
 	}
 	groups := lists.Group(troubles, trouble.kind)
-	if len(troubles) > manyTroubles {
+	// Among so many, the one worst row says little about the incident.
+	if len(troubles) > limits.ManyRows {
 		slices.SortStableFunc(groups, widestFirst)
 	}
 	var clauses []string
@@ -173,9 +175,6 @@ func listCauses(troubles []trouble, leading int) (worst, rest string) {
 	}
 	return labelled("The worst cause", clauses[:leading]), phrase.Sentences(labelled("Other cause", clauses[leading:]), held)
 }
-
-// manyTroubles is more than a screen shows. Among so many, the one worst row says little about the incident.
-const manyTroubles = 25
 
 // widestFirst puts the causes that take a Service down first, and then those that affect the most workloads.
 func widestFirst(a, b []trouble) int {
